@@ -1,0 +1,73 @@
+"""The errors that metalib raises on purpose. Each message names a cause and a remedy."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class MetalibError(Exception):
+    """Something the user can mend; the command line prints it without a traceback."""
+
+
+class InputError(MetalibError, ValueError):
+    """Data or settings that cannot be used as they are."""
+
+
+class SolverError(MetalibError, RuntimeError):
+    """A linear programme that did not end with a usable status."""
+
+
+class MissingExtraError(MetalibError, ImportError):
+    """An optional package that is not installed."""
+
+
+def choose(name: object, options: Iterable[object], what: str) -> str:
+    """Return the option that ``name`` means, whatever its letter case and stray spaces.
+
+    >>> choose(" Accuracy", ["time", "accuracy"], "column")
+    'accuracy'
+    >>> choose("acuracy", ["time", "accuracy"], "column")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    metalib.errors.InputError: There is no column 'acuracy'. Did you mean 'accuracy'? ...
+    """
+    known = [str(option) for option in options]
+    if str(name) in known:
+        return str(name)
+    matches = [option for option in known if name_key(option) == name_key(name)]
+    if len(matches) == 1:
+        return matches[0]
+    nearest = matches or difflib.get_close_matches(str(name), known, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise InputError(f"There is no {what} {name!r}.{hint} Choose from: {listing(known, 30)}.")
+
+
+def name_key(name: object) -> str:
+    """What is left of a name without letter case, stray spaces and the kind of separator.
+
+    >>> name_key(" Train  Time")
+    'train_time'
+    """
+    return "_".join(str(name).casefold().replace("-", " ").replace("_", " ").split())
+
+
+def listing(names: Iterable[object], most: int = 5) -> str:
+    """Join names for a message, and cut a long list short.
+
+    >>> listing("abcd", most=2)
+    'a, b and 2 more'
+    """
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional package, or say which command installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs the package {module}. In your clone of metalib, "
+            f'run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,71 @@
+"""The classification algorithms behind the bundled meta-data, as scikit-learn estimators."""
+
+from typing import Any
+
+import pandas as pd
+from sklearn import ensemble
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC, LinearSVC
+
+from metalib.attributes import symbolic_columns
+from metalib.learners.classic import PrunedTree, RBFNetwork, Ripper, TreeRules
+
+MOST_CATEGORIES = 25
+"""A symbolic attribute keeps this many values; the rarest share the last."""
+
+
+def catalogue() -> dict[str, Any]:
+    """Fresh, unfitted estimators by name: the paper's ten, then nine in use today.
+
+    >>> catalogue()["1-nn"].n_neighbors
+    1
+    """
+    discriminants = make_union("passthrough", LinearDiscriminantAnalysis())
+    return {
+        "boosted-trees": ensemble.AdaBoostClassifier(PrunedTree(), n_estimators=10, random_state=0),
+        "tree-rules": TreeRules(),
+        "tree": PrunedTree(),
+        "lda": LinearDiscriminantAnalysis(),
+        "linear-tree": make_pipeline(discriminants, PrunedTree()),
+        "1-nn": KNeighborsClassifier(1),
+        "naive-bayes": GaussianNB(var_smoothing=0.01),
+        "ripper": Ripper(),
+        "mlp": MLPClassifier(random_state=0),
+        "rbf-network": RBFNetwork(),
+        "random-forest": ensemble.RandomForestClassifier(random_state=0),
+        "extra-trees": ensemble.ExtraTreesClassifier(random_state=0),
+        "gradient-boosting": ensemble.HistGradientBoostingClassifier(random_state=0),
+        "bagged-trees": ensemble.BaggingClassifier(random_state=0),
+        "logistic": LogisticRegression(max_iter=1000),
+        "ridge": RidgeClassifier(),
+        "svm-rbf": SVC(),
+        "svm-linear": LinearSVC(random_state=0),
+        "10-nn": KNeighborsClassifier(10, weights="distance"),
+    }
+
+
+def with_preprocessing(estimator: Any, frame: pd.DataFrame) -> Pipeline:
+    """A pipeline that lets ``estimator`` learn from a tidy frame with these columns.
+
+    Numbers get the median where they are missing, and are standardised. Symbols are one-hot
+    encoded, with "missing" as a value of its own.
+    """
+    symbolic = symbolic_columns(frame)
+    numeric = [name for name in frame if name not in set(symbolic)]
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
+    )
+    symbols = OneHotEncoder(
+        handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False
+    )
+    prepare = ColumnTransformer([("numeric", numbers, numeric), ("symbolic", symbols, symbolic)])
+    return Pipeline([("prepare", prepare), ("learn", clone(estimator))])

@@ -1,0 +1,55 @@
+"""Measure whatever data/corpus lacks, and note the versions and the hardware."""
+
+import json
+import platform
+import re
+from dataclasses import asdict
+from datetime import date
+from importlib import metadata
+from pathlib import Path
+
+import corpus
+import pandas as pd
+import psutil
+
+from metalib.measuring import Protocol, measure
+
+PROTOCOL = Protocol(memory=True)
+LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn", "wittgenstein", "memray", "river"]
+
+
+def provenance() -> dict[str, object]:
+    """What a reader needs to judge or to repeat the measurements."""
+    info = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
+    carriers = metadata.distributions(path=[str(corpus.PACKAGES)])
+    return {
+        "date": date.today().isoformat(),
+        "protocol": asdict(PROTOCOL),
+        "processor": names[0] if names else platform.processor(),
+        "cores": psutil.cpu_count(),
+        "memory_gib": round(psutil.virtual_memory().total / 2**30),
+        "system": f"{platform.system()} {platform.machine()}",
+        "python": platform.python_version(),
+        "libraries": {name: metadata.version(name) for name in LIBRARIES},
+        "data_packages": dict(sorted((package.name, package.version) for package in carriers)),
+    }
+
+
+def main() -> None:
+    """Resume the measurements, and write the provenance if the folder has none."""
+    folder = corpus.LIST.parent
+    entries = list(pd.read_csv(corpus.LIST, keep_default_na=False).itertuples())
+    measure(
+        {entry.dataset: corpus.load(entry) for entry in entries},
+        folder,
+        families={entry.dataset: entry.family for entry in entries},
+        protocol=PROTOCOL,
+    )
+    record = folder / "provenance.json"
+    if not record.exists():
+        record.write_text(json.dumps(provenance(), indent=2) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -58,8 +58,16 @@ def tidy(X: Any, symbolic: Collection[str] | None = None) -> pd.DataFrame:
     return pd.concat([numbers, texts], axis=1)
 
 
-def labelled(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
-    """The tidy attributes and the class numbers 0, 1, ... of the rows that have a class."""
+def tidy_like(X: Any, columns: list[str], symbolic: list[str]) -> pd.DataFrame:
+    """New data in the tidy form of the data that a model was fitted to."""
+    frame = as_frame(X)
+    if absent := [name for name in columns if name not in frame]:
+        raise InputError(f"The data lacks the columns {listing(absent)}, which the model needs.")
+    return tidy(frame[columns], symbolic)
+
+
+def labelled(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """Of the rows that have a class: tidy attributes, class numbers from 0, and their labels."""
     frame = tidy(X)
     labels = np.asarray(y, dtype=object if isinstance(y, list) else None)
     if labels.ndim == 2 and labels.shape[1] == 1:
@@ -68,10 +76,10 @@ def labelled(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
         raise InputError(
             f"X has {len(frame)} rows but y has shape {labels.shape}. Give one class for each row."
         )
-    codes = pd.factorize(labels, sort=True)[0]
+    codes, classes = pd.factorize(labels, sort=True)
     known = codes >= 0
     if not known.any():
         raise InputError("No row has a class: the target is empty. Choose another target column.")
     if frame.shape[1] == 0:
         raise InputError("The data has no attribute besides the target. Add at least one column.")
-    return (frame, codes) if known.all() else (frame[known].reset_index(drop=True), codes[known])
+    return frame if known.all() else frame[known].reset_index(drop=True), codes[known], classes

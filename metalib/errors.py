@@ -62,6 +62,14 @@ def listing(names: Iterable[object], most: int = 5) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def check_size(count: int, most: int, what: str) -> None:
+    """Refuse an input past one of the limits that the manual states."""
+    if count > most:
+        raise InputError(
+            f"There are {count:,} {what}, and the limit is {most:,}. Use a sample or a part."
+        )
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional package, or say which command installs it."""
     try:

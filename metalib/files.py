@@ -1,9 +1,13 @@
-"""Write a file whole or not at all."""
+"""Write files safely: whole or not at all, and with no name that a spreadsheet would run."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.]+(e[+-]?\d+)?$|inf$|$)")
 
 
 @contextmanager
@@ -16,3 +20,18 @@ def replacing(path: str | Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def csv_text(table: Any) -> str:
+    """A DataFrame as CSV. Text that starts like a formula gets the apostrophe that keeps it text.
+
+    >>> import pandas as pd
+    >>> print(csv_text(pd.DataFrame({"name": ["=SUM(A1)"], "score": [-1.5]})), end="")
+    name,score
+    '=SUM(A1),-1.5
+    """
+
+    def guard(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    return table.map(guard).rename(columns=guard).to_csv(index=False, lineterminator="\n")

@@ -12,7 +12,7 @@ import corpus
 import pandas as pd
 import psutil
 
-from metalib.measuring import Protocol, measure
+from metalib import Protocol, measure
 
 PROTOCOL = Protocol(memory=True)
 LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn", "wittgenstein", "memray", "river"]

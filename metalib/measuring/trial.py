@@ -53,12 +53,14 @@ class Protocol:
     def sample(self, frame: pd.DataFrame, y: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         """The rows that are measured: all, or a seeded random sample of ``row_cap``."""
         rows = np.sort(np.random.default_rng(self.seed).permutation(len(y))[: self.row_cap])
-        return frame.iloc[rows].reset_index(drop=True), y[rows]
+        return frame.iloc[rows].reset_index(drop=True), np.unique(y[rows], return_inverse=True)[1]
 
     def split(self, y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Training and test rows of each fold; a rare class is absent from some test folds."""
         from sklearn.model_selection import StratifiedKFold
 
+        if np.bincount(y).max() < self.folds:
+            raise InputError(f"No class has {self.folds} rows, one for each fold. Add more rows.")
         folds = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
         with warnings.catch_warnings(action="ignore"):
             return list(folds.split(y, y))
@@ -82,7 +84,9 @@ def cross_validate(
         parts = estimator, frame.iloc[train], y[train], frame.iloc[test], y[test]
         worker.start()
         began = time.monotonic()
-        limit = protocol.time_limit if deadline is None else max(deadline - began, 0)
+        limit = protocol.time_limit
+        if deadline is not None:  # a fold far over its share of the time left dooms the run
+            limit = max(deadline - began, 0) * min(1.5 / (protocol.folds - fold + 1), 1)
         try:
             row = worker.call(limit, _timed_fold, *parts, deadline is None)
         except TimeoutError:
@@ -161,7 +165,9 @@ def peak_memory(work: Callable[[], Any]) -> tuple[Any, int]:
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder) / "trace"
         with memray.Tracker(
-            trace, trace_python_allocators=True, file_format=memray.FileFormat.AGGREGATED_ALLOCATIONS
+            trace,
+            trace_python_allocators=True,
+            file_format=memray.FileFormat.AGGREGATED_ALLOCATIONS,
         ):
             value = work()
         with memray.FileReader(trace) as reader:

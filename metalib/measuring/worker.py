@@ -1,5 +1,6 @@
 """A separate process for each trial, because only a process can really be stopped."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -25,6 +26,11 @@ class Worker:
         self._closed = False
         self._lock = threading.Lock()
 
+    @property
+    def running(self) -> bool:
+        """Whether the child is up, so that the next call need not wait for it."""
+        return self._pool is not None
+
     def start(self) -> None:
         """Return once the child is ready, so that its imports count against no time limit."""
         with self._lock:
@@ -46,7 +52,7 @@ class Worker:
         self.start()
         future = self._pool.submit(function, *args)
         try:
-            return future.result(seconds)
+            return future.result(None if seconds == math.inf else seconds)
         except (TimeoutError, loky.BrokenProcessPool):
             self._kill()
             raise

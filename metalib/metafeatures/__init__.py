@@ -35,7 +35,7 @@ def describe(X: Any, y: Any) -> pd.Series:
     >>> iris.attrs["undefined"]["mutual_information"]
     'there is no symbolic attribute'
     """
-    frame, classes = labelled(X, y)
+    frame, classes, _ = labelled(X, y)
     symbolic = symbolic_columns(frame)
     numeric = frame.drop(columns=symbolic)
     numbers = numeric.to_numpy(dtype=float)

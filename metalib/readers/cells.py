@@ -1,0 +1,168 @@
+"""From a file to a table of cells: find the header, and drop what is not the table."""
+
+import csv
+import io
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metalib.errors import InputError, check_size, choose, import_extra, listing, name_key
+
+MOST_MEGABYTES = 200
+MOST_CELLS = 20_000_000
+_SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+
+
+def read_cells(path: Path, sheet: str | None = None) -> pd.DataFrame:
+    """The table in a file, indexed by line or row number.
+
+    Cells are stripped text, except in Parquet and ARFF, which declare their columns' types.
+    """
+    if not path.exists() or path.is_dir():
+        raise InputError(f"There is no file {path}. Check the name and the folder.")
+    check_size(path.stat().st_size // 10**6, MOST_MEGABYTES, f"megabytes in {path.name}")
+    suffix = path.suffix.lower()
+    if suffix in (".parquet", ".pq"):
+        table = _parquet(path)
+    elif suffix == ".arff":
+        table = _arff(path)
+    else:
+        table = _below_header(_sheet(path, sheet) if suffix in _SPREADSHEETS else _delimited(path))
+    if table.empty:
+        raise InputError(f"{path.name} is empty. It needs a header and at least one row below it.")
+    table.columns = [" ".join(str(name).split()).removeprefix("'") for name in table.columns]
+    keys = pd.Index([name_key(name) for name in table])
+    if table.columns.has_duplicates:
+        twice = table.columns[keys.duplicated(keep=False)]
+        raise InputError(
+            f"{path.name} has duplicate columns: {listing(twice)}. Rename or delete one."
+        )
+    return table
+
+
+def _text(path: Path) -> str:
+    from charset_normalizer import from_path
+
+    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{path.name} is not text. Save it as CSV, or give it the ending of its real format: "
+            ".xlsx, .parquet or .arff."
+        )
+    return str(match)
+
+
+def _delimited(path: Path) -> pd.DataFrame:
+    text = _text(path)
+
+    def rows(separator: str, part: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(part, None), delimiter=separator, skipinitialspace=True))
+
+    def fit(separator: str) -> int:
+        """How many lines it splits alike. A comma comes last, since numbers may hold commas."""
+        widths = Counter(len(row) for row in rows(separator, text[:100_000]) if len(row) > 1)
+        return max(widths.values(), default=0) * (3 if separator == "," else 4)
+
+    try:
+        separator = max(",\t;|", key=fit)
+        check_size(text.count(separator), MOST_CELLS, f"cells in {path.name}")
+        lines = rows(separator, text)
+    except csv.Error as error:
+        raise InputError(f"{path.name} cannot be split: {error}. Is a quote left open?") from error
+    width = max(map(len, lines), default=0)
+    check_size(width * len(lines), 2 * MOST_CELLS, f"cells in {path.name}")
+    cells = [[*map(str.strip, line), *[""] * (width - len(line))] for line in lines]
+    return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="line"), dtype=object)
+
+
+def _sheet(path: Path, sheet: str | None) -> pd.DataFrame:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            names = [choose(sheet, book.sheet_names, "sheet")] if sheet else book.sheet_names
+            sheets = {name: book.get_sheet_by_name(name) for name in names}
+    except CalamineError as error:
+        raise InputError(f"{path.name} is no spreadsheet ({error}). Save it again.") from error
+    tables = [name for name, found in sheets.items() if found.height > 1 and found.width > 1]
+    if len(tables) > 1:
+        raise InputError(f"{path.name} has the sheets {listing(tables)}. Choose one with --sheet.")
+    chosen = sheets[(tables or names)[0]]
+    check_size(chosen.total_height * chosen.total_width, MOST_CELLS, f"cells in {path.name}")
+    cells = [
+        [repr(v).removesuffix(".0") if isinstance(v, float) else str(v).strip() for v in row]
+        for row in chosen.to_python(skip_empty_area=False)
+    ]
+    return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="row"), dtype=object)
+
+
+def _below_header(grid: pd.DataFrame) -> pd.DataFrame:
+    """The header is the first row that is about as full as the table's rows."""
+    filled = grid.to_numpy() != ""
+    comment = np.array([cell.startswith("# ") for cell in grid.get(0, [])], dtype=bool)
+    filled[np.logical_and.accumulate(comment | ~filled.any(axis=1))] = False
+    if not filled.any():
+        return pd.DataFrame()
+    grid, filled = grid.loc[filled.any(axis=1)], filled[filled.any(axis=1)]
+    counts = filled.sum(axis=1)
+    usual = np.sort(counts)[len(counts) * 3 // 4]
+    top = int(np.argmax(counts >= min(usual, max(2, usual - 1))))
+    while counts[top] < usual and top + 1 < len(counts) and filled[top, filled[top + 1].argmax()]:
+        if pd.to_numeric(grid.iloc[top + 1], errors="coerce").notna().any():
+            break  # the next row is data, so this is its header, one name short
+        top += 1
+    end = len(counts)
+    while end > top + 2 and usual > 1 and counts[end - 1] == 1:
+        end -= 1
+    footnotes = [" ".join(row).strip() for row in grid.iloc[end:].to_numpy()]
+    header, body = grid.iloc[top], grid.iloc[top + 1 : end]
+    beyond = filled[top + 1 : end, np.flatnonzero(filled[top])[-1] + 1 :].any(axis=1)
+    if beyond.any():
+        raise InputError(
+            f"{grid.index.name.capitalize()} {body.index[beyond][0]} has more cells than the header. "
+            "Name every column, and put quotes around text or numbers that hold the separator."
+        )
+    if pd.to_numeric(header, errors="coerce").mod(1).gt(0).sum() > max(len(header) - 2, 0):
+        if pd.to_numeric(header[filled[top]].iloc[0], errors="coerce") % 1 > 0 or not any(
+            word in name_key(header[filled[top]].iloc[0]) for word in ("data", "task", "problem")
+        ):
+            raise InputError("The first row holds numbers, not names. Add a header row above it.")
+    used = filled[top:end].any(axis=0)
+    body = body.loc[(body.to_numpy() != header.to_numpy()).any(axis=1), used]
+    body.columns = [name or f"unnamed {i + 1}" for i, name in enumerate(header[used])]
+    body.attrs["notes"] = [f"Left out below the table: {listing(map(repr, footnotes))}."] * bool(
+        footnotes
+    )
+    return body
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    parquet = import_extra("pyarrow.parquet", "parquet")
+    try:
+        shape = parquet.read_metadata(path)
+        check_size(shape.num_rows * shape.num_columns, MOST_CELLS, f"cells in {path.name}")
+        table = pd.read_parquet(path)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path.name} is no Parquet file ({error}). Save it again.") from error
+    counter = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
+    return _numbered(table.reset_index(drop=counter))
+
+
+def _arff(path: Path) -> pd.DataFrame:
+    import arff
+
+    try:
+        content = arff.loads(_text(path))
+    except arff.ArffException as error:
+        raise InputError(f"{path.name} is not valid ARFF ({error}). Correct that line.") from error
+    table = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
+    nominal = [name for name, kind in content["attributes"] if isinstance(kind, list)]
+    return _numbered(table.astype(dict.fromkeys(nominal, "category")))
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))

@@ -1,0 +1,138 @@
+"""Meta-data folders (format 1): the user's own, and those that come with metalib."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from metalib.errors import InputError, choose, listing, name_key
+from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES, find_column, without_summaries
+from metalib.metadata import MetaData
+from metalib.readers.cells import read_cells
+from metalib.readers.values import typed
+from metalib.runs import numbers
+
+_PACKAGE = Path(__file__).parent.parent
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+"""The bundled data: inside the package when installed, beside it in a clone."""
+
+BUNDLED = ("corpus", "lcdb")
+_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".arff")
+_NAMES = ("dataset", "algorithm", "family", "status", "reason")
+
+
+def load_metadata(name: str = "corpus") -> MetaData:
+    """Bundled meta-data: our own ``corpus``, or ``lcdb``, which others measured.
+
+    >>> len(load_metadata().algorithms)
+    19
+    """
+    folder = DATA / choose(name, BUNDLED, "bundled meta-data")
+    performance = pd.read_csv(folder / "performance.csv", dtype={"dataset": str})
+    if folder.name == "corpus":
+        grades = load_table("algorithms").set_index("algorithm")["understandability"]
+        performance["understandability"] = performance["algorithm"].map(grades)
+    return MetaData(performance, pd.read_csv(folder / "features.csv", dtype={"dataset": str}))
+
+
+def load_table(name: str) -> pd.DataFrame:
+    """A bundled table: our ``algorithms`` and ``datasets``; the paper's ``consistency``, ``profiles``.
+
+    >>> len(load_table("consistency"))
+    156
+    """
+    files = {
+        "algorithms": "corpus/algorithms.csv",
+        "datasets": "corpus/datasets.csv",
+        "consistency": "published/consistency.csv",
+        "profiles": "published/profiles.csv",
+    }
+    return pd.read_csv(DATA / files[choose(name, files, "bundled table")])
+
+
+def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
+    """The meta-data in a folder with ``performance.csv`` and, optionally, ``features.csv``.
+
+    Accuracies in per cent become shares. ``.notes`` says what was decided on the way.
+
+    >>> read_metadata(DATA / "lcdb").criteria
+    ['accuracy', 'train_time', 'time']
+    """
+    folder, notes = Path(folder), []
+    performance = folder_table(folder, "performance", decimal)
+    if performance.empty:
+        raise InputError(
+            f"{folder} is no meta-data folder. It needs performance.csv, with the columns dataset, "
+            "algorithm, accuracy and a time."
+        )
+    notes += performance.attrs.get("notes", [])
+    performance = without_summaries(performance, "dataset", notes)
+    performance = _without_text(performance, notes)
+    for name in performance.columns[performance.columns.str.fullmatch(r"(\w+_)?accuracy")]:
+        if 1 + 1e-9 < (values := numbers(performance, name)).max():
+            performance[name] = _as_shares(values, notes)
+    features = folder_table(folder, "features", decimal)
+    if features.empty:
+        return MetaData(performance, notes=notes)
+    features = _without_text(without_summaries(features, "dataset", notes), notes)
+    spelling = {name.casefold(): name for name in performance["dataset"].dropna().unique()}
+    features["dataset"] = [spelling.get(str(n).casefold(), n) for n in features["dataset"]]
+    measures = {name: numbers(features, name) for name in features if name not in _NAMES}
+    return MetaData(performance, features.assign(**measures), notes)
+
+
+def folder_file(folder: Path, stem: str) -> Path | None:
+    """A folder's ``performance`` or ``features`` file, in whichever format and letter case."""
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    found = [f for f in files if f.stem.lower() == stem and f.suffix.lower() in _ENDINGS]
+    if len(found) > 1:
+        raise InputError(f"{folder} holds {listing(f.name for f in found)}. Keep one of them.")
+    return found[0] if found else None
+
+
+def folder_table(folder: Path, stem: str, decimal: str | None = None) -> pd.DataFrame:
+    """One file of a folder as names and numbers; empty if the folder has none."""
+    return typed(folder_cells(folder, stem), _NAMES, decimal)
+
+
+def folder_cells(folder: Path, stem: str) -> pd.DataFrame:
+    """The cells of one file of a folder, under standard column names."""
+    path = folder_file(folder, stem)
+    if path is None:
+        return pd.DataFrame()
+    cells = read_cells(path)
+    cells = cells.rename(
+        columns=lambda name: name_key(name.removesuffix("(%)").removesuffix("(s)"))
+    )
+    if cells.columns.has_duplicates:
+        raise InputError(f"{path.name} has columns that differ only in letter case. Rename one.")
+    roles = {"dataset": DATASET_NAMES} | (
+        {"algorithm": ALGORITHM_NAMES} if stem != "features" else {}
+    )
+    for role, names in roles.items():
+        column = find_column(cells, None, names, role) or choose(role, cells, f"{path.name} column")
+        cells = cells.rename(columns={column: role})
+    return cells
+
+
+def _without_text(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    remarks = [
+        name
+        for name in table
+        if name not in (*_NAMES, "fold", "repeat", "accuracy")
+        and table[name].notna().any()
+        and pd.to_numeric(table[name], errors="coerce").isna().all()
+    ]
+    if remarks:
+        notes.append(f"Left out as text: the columns {listing(remarks)}.")
+    return table.drop(columns=remarks)
+
+
+def _as_shares(values: pd.Series, notes: list[str]) -> pd.Series:
+    odd = values > (100 if values.median() > 1 else 1 + 1e-9)
+    if odd.any():
+        raise InputError(
+            f"{values[odd].iloc[0]:g} in column {values.name!r}, {values.index.name} "
+            f"{values.index[odd][0]}, is out of range. Give all as shares, or all in per cent."
+        )
+    notes.append(f"{values.name} is read as per cent.")
+    return values / 100

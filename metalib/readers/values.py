@@ -1,0 +1,147 @@
+"""From cells as people type them to numbers, names and gaps."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metalib.errors import InputError, choose
+from metalib.runs import cell_name
+
+_MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "-", "--", "–", "—"}
+_FORMULA = re.compile(r"^'(?=[=+\-@])")  # the guard that csv_text puts before a name
+_SPREAD = re.compile(r"\s*(±|\+/?-|\$?\\pm\$?).*$|(?<=[\d%])\s*\([^()]*\d[^()]*\)$")
+_SPELLINGS = {
+    mark: re.compile(
+        rf"[+-]?(\d*[{mark}]?\d+|\d+[{mark}]|[1-9]\d{{0,2}}([{other}\s'’]\d{{3}})+([{mark}]\d+)?)"
+        r"(e[+-]?\d+)?|[+-]?inf(inity)?",
+        re.IGNORECASE,
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def typed(cells: pd.DataFrame, names: Collection[str], decimal: str | None) -> pd.DataFrame:
+    """Numbers where a column is mostly numbers, text elsewhere, and NaN for what is missing.
+
+    Text among numbers is kept, for whoever uses the column to point at. The columns in
+    ``names`` stay text whatever they look like.
+    """
+    decimal = decimal and choose(decimal, _SPELLINGS, "decimal mark")
+    columns: dict[str, Any] = {}
+    worded, marks = {}, set()
+    for name, column in cells.items():
+        if name in names:
+            columns[name] = labels(column)
+        elif not _is_text(column):
+            columns[name] = column
+        elif (plain := _plain_numbers(column, decimal)) is not None:
+            columns[name] = plain
+            marks |= {"."} if (plain % 1 > 0).any() else set()
+        else:
+            codes, words = pd.factorize(column.fillna(""))
+            worded[name] = codes, list(words), [_bare(word) for word in words]
+            marks |= _marks(worded[name][2])
+    for name, (codes, words, bare) in worded.items():
+        own = _marks(bare)
+        mark = decimal or _only(own) or _only(marks)
+        columns[name] = _column(cells, name, codes, words, bare, mark)
+    table = pd.DataFrame({name: columns[name] for name in cells}, cells.index)
+    table.attrs = cells.attrs
+    return table
+
+
+def labels(column: pd.Series, shortest: int = 1) -> pd.Series:
+    """Names as text. Those that differ only in spaces or, from ``shortest`` letters, in case are one."""
+    codes, words = pd.factorize(column)
+    spelt: dict[str, str] = {}
+    texts = []
+    for word in words:
+        text = f"{word:.15g}" if isinstance(word, float) else " ".join(str(word).split())
+        key = text.casefold() if len(text) >= shortest else text
+        texts.append(spelt.setdefault(key, _FORMULA.sub("", text)) or np.nan)
+    return pd.Series(np.array([*texts, np.nan], dtype=object)[codes], column.index, dtype=object)
+
+
+def symbols(column: pd.Series) -> pd.Series:
+    """Categories as text, with NaN for what is missing. Beside a "+", a "-" is a category."""
+    texts = labels(column, shortest=3)
+    words = set(texts.dropna())
+    markers = _MISSING - {"-", "--"} if "+" in words else _MISSING
+    return texts.mask(texts.isin([word for word in words if word.casefold() in markers]))
+
+
+def _is_text(column: pd.Series) -> bool:
+    return not isinstance(column.dtype, pd.CategoricalDtype) and (
+        pd.api.types.infer_dtype(column) == "string"
+    )
+
+
+def _plain_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
+    """The quick way, for a column of ordinary numbers; "1.234" alone does not settle the mark."""
+    try:
+        values = column.astype(float)
+    except ValueError:
+        return None
+    joined = "".join(column.dropna())
+    doubtful = "." in joined and (decimal == "," or "." not in _marks(column.dropna()[:50]))
+    return None if doubtful or "_" in joined else values
+
+
+def _bare(word: str) -> str:
+    """A number without its spread, its bold marks and its per cent sign."""
+    number = _SPREAD.sub("", word.strip().replace("−", "-").strip("*")).strip("*† ")
+    return number.removesuffix("%").strip()
+
+
+def _marks(bare: Collection[str]) -> set[str]:
+    """The decimal marks that some number can only be read with."""
+    fits = [[mark for mark, form in _SPELLINGS.items() if form.fullmatch(word)] for word in bare]
+    return {marks[0] for marks in fits if len(marks) == 1}
+
+
+def _only(marks: set[str]) -> str | None:
+    return next(iter(marks)) if len(marks) == 1 else None
+
+
+def _column(
+    cells: pd.DataFrame,
+    name: str,
+    codes: np.ndarray,
+    words: list[str],
+    bare: list[str],
+    mark: str | None,
+) -> pd.Series:
+    readings = {m: np.array([_number(word, m) for word in bare]) for m in mark or ".,"}
+    values = (
+        readings[mark] if mark else np.where(np.isnan(readings["."]), readings[","], readings["."])
+    )
+    is_number = ~np.isnan(values)
+    is_word = ~is_number & [word.strip().casefold() not in _MISSING for word in words]
+    if is_number[codes].sum() < is_word[codes].sum() or "+" in words:
+        return symbols(cells[name])
+    if mark is None:
+        unsure = ~np.isnan(readings["."] + readings[","]) & ["," in word for word in bare]
+        if unsure.any():
+            raise InputError(
+                f"{cell_name(cells, name, unsure[codes])} may hold a decimal comma or a thousands "
+                "separator. Say which mark is the decimal one, with --decimal , or --decimal ."
+            )
+    percent = is_number & ["%" in word for word in words]
+    if percent.any() and (unsure := ~percent & (np.abs(values) > 1)).any():
+        raise InputError(
+            f"{cell_name(cells, name, unsure[codes])} has no % sign, though others in its column do. "
+            "Write all with one, or all without."
+        )
+    values[percent] = [float(f"{value / 100:.15g}") for value in values[percent]]
+    if is_word.any():
+        values = np.where(is_word, np.array(words, dtype=object), values)
+    return pd.Series(values[codes], cells.index)
+
+
+def _number(word: str, mark: str) -> float:
+    if not _SPELLINGS[mark].fullmatch(word):
+        return np.nan
+    return float(re.sub(rf"[^\w+\-{mark}]", "", word).replace(",", "."))

@@ -1,0 +1,96 @@
+"""The rules of a long table of runs: its column names, its statuses and its folds."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from metalib.errors import InputError, choose, listing, name_key
+
+FOLD_NAMES = re.compile(
+    r"(cv_|outer_)?(fold|repeat|repetition|rep|run|seed|split|iteration|trial|resample)"
+    r"(_?(id|no|nr|number|index))?"
+)
+_FINISHED = {"", "ok", "success", "succeeded", "done", "finished", "completed"}
+_FAILED = {"failed", "fail", "failure", "error", "crash", "crashed", "memout"}
+_TIMED_OUT = {"timeout", "time_out", "timed_out"}
+
+
+def is_time(name: str) -> bool:
+    """Whether a column's name says that it holds a time."""
+    return bool(re.search(r"(^|[_(\[])((run|cpu|wall)?time|seconds|duration)", name_key(name)))
+
+
+def fold_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that number folds, repeats or seeds."""
+    return [name for name in table if FOLD_NAMES.fullmatch(name_key(name))]
+
+
+def numbers(table: pd.DataFrame, column: str) -> pd.Series:
+    """A column as floats, or an error that names the first cell that is text or infinite."""
+    cells = table[column]
+    values = pd.to_numeric(cells, errors="coerce").astype(float)
+    wrong = ((values.isna() & cells.notna()) | np.isinf(values)).to_numpy()
+    if wrong.any():
+        raise InputError(
+            f"{cell_name(table, column, wrong)} is not a finite number. Correct it, or leave it "
+            "empty if it is unknown."
+        )
+    return values
+
+
+def cell_name(table: pd.DataFrame, column: str, where: np.ndarray) -> str:
+    """The first of the marked cells, for a message."""
+    row = int(np.argmax(where))
+    place = f"{table.index.name or 'row'} {table.index[row]}"
+    return f"'{table[column].iloc[row]}' in column {column!r}, {place},"
+
+
+def average_folds(table: pd.DataFrame) -> pd.DataFrame:
+    """One row for each data set and algorithm: the mean of each criterion, and ``failed``.
+
+    A run that failed in any fold has failed, and its times are those of the failure.
+    """
+    table = table.rename(columns=str)
+    for key in ("dataset", "algorithm"):
+        table = table.rename(columns={choose(key, table.columns, "column"): key})
+        blank = table[key].isna().to_numpy()
+        if blank.any():
+            row = table.index[blank][0]
+            raise InputError(f"The {key} is missing in {table.index.name or 'row'} {row}. Add it.")
+        table[key] = table[key].astype(str)
+    keys, folds = ["dataset", "algorithm"], fold_columns(table)
+    twice = table[table.duplicated(keys + folds, keep=False)]
+    if len(twice):
+        dataset, algorithm = twice[keys].iloc[0]
+        rows = twice.index[(twice["dataset"] == dataset) & (twice["algorithm"] == algorithm)]
+        raise InputError(
+            f"There are duplicate rows for {algorithm!r} on {dataset!r} "
+            f"({table.index.name or 'row'} {listing(rows.unique())}). Delete the copies or, if "
+            "they are folds or repeats, number them in a column named 'fold' or 'repeat'."
+        )
+    criteria = [name for name in table if name not in (*keys, *folds, "status", "reason")]
+    if not criteria or table.empty:
+        raise InputError("The table has no results. It needs rows, and a column such as accuracy.")
+    values = pd.DataFrame({name: numbers(table, name).to_numpy() for name in criteria})
+    for name in filter(is_time, criteria):
+        if (values[name] < 0).any():
+            cell = cell_name(table, name, (values[name] < 0).to_numpy())
+            raise InputError(f"{cell} is a negative time. Correct it, or leave it empty.")
+    values["failed"] = _failed(table)
+    run = table.groupby(keys, sort=False).ngroup().to_numpy()
+    counts = (values["failed"] == values["failed"].groupby(run).transform("max")).to_numpy()
+    means = values[counts].groupby(run[counts]).mean()
+    return pd.concat([table[keys].drop_duplicates().reset_index(drop=True), means], axis=1)
+
+
+def _failed(table: pd.DataFrame) -> np.ndarray:
+    if "status" not in table:
+        return np.zeros(len(table))
+    codes, words = pd.factorize(table["status"].astype(object).fillna(""))
+    keys = pd.Index([name_key(word) for word in words])
+    strange = ~keys.isin(_FINISHED | _FAILED | _TIMED_OUT)[codes]
+    if strange.any():
+        cell = cell_name(table, "status", strange)
+        raise InputError(f"{cell} is no known status. Use ok, failed or timeout.")
+    return ~keys.isin(_FINISHED)[codes] * 1.0

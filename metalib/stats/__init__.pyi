@@ -1,0 +1,9 @@
+from .comparison import compare as compare
+from .intervals import mean_interval as mean_interval
+from .omnibus import Test as Test
+from .omnibus import friedman as friedman
+from .omnibus import iman_davenport as iman_davenport
+from .omnibus import permutation_friedman as permutation_friedman
+from .pairwise import critical_difference as critical_difference
+from .pairwise import wilcoxon as wilcoxon
+from .result import Comparison as Comparison

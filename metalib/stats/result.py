@@ -1,0 +1,141 @@
+"""What a comparison of algorithms found, as tables, as groups and in words."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metalib.display import Shown
+from metalib.errors import listing
+from metalib.stats.omnibus import Test
+
+POSTHOC = {
+    "nemenyi": "Nemenyi's test",
+    "wilcoxon-holm": "two-sided Wilcoxon tests (zeros dropped) with Holm's correction",
+    "holm": "z tests against the control with Holm's correction",
+    "bonferroni-dunn": "the Bonferroni-Dunn test against the control",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Shown):
+    """The result of :func:`compare`.
+
+    Attributes:
+        ranks: The ranks that were tested, data sets by algorithms.
+        mean_ranks: Best first (Stancu and Perez-Danielescu, equation 4.11).
+        mean_scores: In the same order.
+        friedman: Friedman's test with its chi-square p-value.
+        iman_davenport: The F test that follows from it.
+        omnibus: The test that decides whether pairs may differ.
+        critical_difference: None if the post-hoc test has none.
+        pairs: ``a`` (the better ranked), ``b``, the adjusted ``p_value``, whether they ``differ``,
+            and which of the two the test finds ``better``.
+        notes: How the table was read, what was left out, and any caution.
+
+    >>> from metalib import compare
+    >>> compare(pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.8, 0.7, 0.8]})).groups
+    [['a', 'b']]
+    """
+
+    ranks: pd.DataFrame
+    mean_ranks: pd.Series
+    mean_scores: pd.Series
+    friedman: Test
+    iman_davenport: Test
+    omnibus: Test
+    critical_difference: float | None
+    pairs: pd.DataFrame
+    alpha: float
+    posthoc: str
+    control: str | None
+    higher_is_better: bool
+    notes: list[str] = field(default_factory=list)
+
+    def matrix(self, column: str = "differ") -> pd.DataFrame:
+        """A column of ``pairs`` as a symmetric table; NaN where nothing was tested."""
+        names = self.mean_ranks.index
+        a, b = (names.get_indexer(self.pairs[side]) for side in "ab")
+        square = np.full((len(names), len(names)), np.nan)
+        square[a, b] = square[b, a] = self.pairs[column]
+        return pd.DataFrame(square, names, names)
+
+    @property
+    def groups(self) -> list[list[str]]:
+        """The bars of a diagram: longest runs of mean ranks in which no pair differs."""
+        differ, names = self.matrix().to_numpy() == 1, self.mean_ranks.index
+        if self.control is not None:
+            alike = names[~differ[names.get_loc(self.control)]].tolist()
+            return [alike] if len(alike) > 1 else []
+        # A bar covers every algorithm at a mean rank that it spans, so it cannot end within a tie.
+        edges = np.flatnonzero(np.diff(self.mean_ranks.to_numpy(), prepend=0, append=0))
+        bars, reached = [], 0
+        for first in edges[:-1]:
+            end = first
+            for edge in edges[edges > first]:
+                if differ[first:edge, end:edge].any():
+                    break
+                end = edge
+            if end > max(reached, first + 1):
+                bars.append(names[first:end].tolist())
+                reached = end
+        return bars
+
+    @property
+    def bars_suffice(self) -> bool:
+        """Whether every pair that does not differ shares a bar."""
+        joined = {pair for bar in self.groups for pair in itertools.combinations(bar, 2)}
+        alike = self.pairs[~self.pairs["differ"]]
+        return joined >= set(zip(alike["a"], alike["b"], strict=True))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Mean rank and mean score, best first, and how many others each is found to beat."""
+        wins = self.pairs.loc[self.pairs["differ"], "better"].value_counts()
+        table = pd.DataFrame({"mean_rank": self.mean_ranks, "mean_score": self.mean_scores})
+        return table.assign(beats=wins.reindex(table.index, fill_value=0))
+
+    def paragraph(self) -> str:
+        """The procedure and its findings in a few sentences, for a paper."""
+        n, k = self.ranks.shape
+        test, differing = self.omnibus, self.pairs[self.pairs["differ"]]
+        p = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+        means = [f"{name} ({rank:.2f})" for name, rank in self.mean_ranks.items()]
+        text = (
+            f"We ranked {k} algorithms on {n} data sets, rank 1 for the "
+            f"{'highest' if self.higher_is_better else 'lowest'} score. "
+            f"The mean ranks were {listing(means, 12)}. The {test.name} test "
+            f"{'rejected' if test.p_value <= self.alpha else 'did not reject'} the hypothesis that "
+            f"all perform alike at alpha = {self.alpha:g} (statistic {test.statistic:.2f}, {p})"
+        )
+        if test.p_value > self.alpha:
+            return text + ", so no pair is declared different."
+        method = POSTHOC[self.posthoc].replace("the control", str(self.control))
+        if self.critical_difference is not None:
+            method += f" (critical difference {self.critical_difference:.2f})"
+        text += f". By {method}, {len(differing)} of {len(self.pairs)} pairs differed"
+        worse = differing["b"].where(differing["better"] == differing["a"], differing["a"])
+        wins = [
+            f"{name} was better than {listing(beaten, 6)}"
+            for name, beaten in worse.groupby(differing["better"], sort=False)
+        ]
+        return text + (f": {'; '.join(wins)}." if 0 < len(wins) <= 8 else ".")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the table of ranks, in plain Python types."""
+        tests = {name: getattr(self, name) for name in ("friedman", "iman_davenport", "omnibus")}
+        settings = ("critical_difference", "alpha", "posthoc", "control", "higher_is_better")
+        return {
+            "mean_ranks": self.mean_ranks.to_dict(),
+            "mean_scores": self.mean_scores.to_dict(),
+            **{name: test._asdict() for name, test in tests.items()},
+            **{name: getattr(self, name) for name in settings},
+            "pairs": self.pairs.to_dict("records"),
+            "groups": self.groups,
+            "n_datasets": len(self.ranks),
+            "notes": self.notes,
+        }
+
+    def _remarks(self) -> list[str]:
+        return [self.paragraph(), *self.notes]

@@ -7,11 +7,20 @@ from types import ModuleType
 
 
 class MetalibError(Exception):
-    """Something the user can mend; the command line prints it without a traceback."""
+    """Something the user can mend; the command line prints it without a traceback.
+
+    >>> issubclass(InputError, MetalibError)
+    True
+    """
 
 
 class InputError(MetalibError, ValueError):
-    """Data or settings that cannot be used as they are."""
+    """Data or settings that cannot be used as they are.
+
+    >>> choose("x", [], "column")
+    Traceback (most recent call last):
+    metalib.errors.InputError: There is no column 'x'...
+    """
 
 
 class SolverError(MetalibError, RuntimeError):

@@ -224,7 +224,7 @@ def evaluate(
 
     Args:
         meta: Meta-data with ``accuracy`` and, for DIF and budget regret, a time.
-        advisors: Names, advisors, or either by name; by default all that have a name.
+        advisors: Names, advisors, or either by name; by default all of ``ADVISORS`` that apply.
         horizon: The n of regret@n and of DIF.
         discount_rate: The r of DIF.
         progress: Show a bar on standard error once it has taken two seconds.
@@ -237,7 +237,8 @@ def evaluate(
     flow.dif([1], [1], horizon, discount_rate)  # refuses impossible settings before the long loop
     check_size(len(meta.datasets), 10_000, "data sets")
     check_size(len(meta.algorithms), 2000, "algorithms")
-    chosen, notes = _by_name(ADVISORS if advisors is None else advisors), list(meta.notes)
+    notes = list(meta.notes)
+    chosen = _by_name(_applicable(meta, notes) if advisors is None else advisors)
     accuracy = meta.table("accuracy")
     tried = (accuracy.notna() | meta.failed).to_numpy()
     finished = accuracy.notna() & (meta.cost().notna() if "time" in meta.criteria else True)
@@ -260,6 +261,19 @@ def evaluate(
         if usable[dataset]
     }
     return Evaluation(meta, list(chosen), horizon, discount_rate, notes, ranks)
+
+
+def _applicable(meta: MetaData, notes: list[str]) -> list[str]:
+    """The named advisors for which the meta-data has the criteria and the characteristics."""
+    refusals = {}
+    for name, advisor in ADVISORS.items():
+        try:
+            advisor(meta, meta.features.iloc[0])
+        except InputError as error:
+            refusals[name] = error
+    if refusals:
+        notes.append(f"Left out: {listing(refusals, 9)}. {next(iter(refusals.values()))}")
+    return [name for name in ADVISORS if name not in refusals]
 
 
 def _by_name(advisors: Any) -> dict[str, Advisor]:

@@ -133,14 +133,16 @@ def rank(
     known = means.dropna()
     outside, none_inside = bounds.check(known, roles)
     gaps = means.isna().idxmax(axis=1).radd("no result for ").mask(meta.failed.all(), "failed")
-    result = means.assign(outside=outside.reindex(means.index).fillna(gaps))
-    inside = result.index[result["outside"] == ""]
+    outside = outside.reindex(means.index).fillna(gaps)
+    inside = outside.index[outside == ""]
+    ranking = pd.DataFrame(index=inside, columns=["score", "rank"], dtype=float)
     if len(inside):
         ranking = method(meta.select(algorithms=inside), pd.Series(1.0, meta.datasets)).to_frame()
-        result = result.join([ranking, _dominance(means.loc[inside], low, high)])
-    columns = ["score", "rank", *shown, "beaten_by", "margin", "outside"]
-    result = result.reindex(columns=columns).sort_values("rank", kind="stable")
-    return Shortlist(result.fillna({"beaten_by": "", "margin": ""}), notes + none_inside)
+    peers = _dominance(means.loc[inside], low, high).reindex(means.index, fill_value="")
+    taken = {name: f"{name} (given)" for name in (*ranking, *peers, "outside")}
+    parts = [ranking.reindex(means.index), means.rename(columns=taken), peers, outside]
+    result = pd.concat(parts, axis=1).sort_values("rank", kind="stable")
+    return Shortlist(result, notes + none_inside)
 
 
 def _names(side: Sequence[str]) -> Sequence[str]:
@@ -206,6 +208,8 @@ def _dominance(means: pd.DataFrame, low: list[str], high: list[str]) -> pd.DataF
     """Who beats whom on the plain frontier, whatever the ranker and the preferences."""
     from metalib.dea import efficiency
 
+    if means.empty:
+        return pd.DataFrame(columns=["beaten_by", "margin"])
     result = efficiency(means, low, high, super_efficiency=False)
     gains = result.targets - means[low + high]
     gains = gains.where(gains.abs() > 1e-12 * means[low + high].abs().max())

@@ -13,7 +13,9 @@ from metalib.dea import programme
 
 _RIVALS = 128  # dominance is tested against this many strong units of each table
 _FEW = 20  # up to this many candidates all go to the solver at once
-_START, _ADDED = 8, 4  # peers that a unit starts with, and gains in a round
+_START, _ADDED = 30, 8  # peers that a unit without a pilot starts with; peers added in a round
+_PILOT_FROM, _PILOT_STEP = 100, 8  # from this many units a table, every 8th is solved first
+_NEAREST = 5  # pilot facets whose corners a unit starts with
 _CELLS = 500_000  # size of the largest units-by-candidates array
 
 
@@ -85,24 +87,11 @@ class Frontiers:
             peers, only_for = self.candidates[table], self.only_for[table]
             useless = ((only_for >= 0) & (only_for != own)) | ((peers == own) & self.leave_out)
             return self._solve(moves, np.where(useless, -1, peers), together)
-        # A pilot of every 16th unit finds facets, which tell the others where to look.
-        guess = np.ones(moves.origin.shape)
-        pilot = np.arange(len(table)) % 16 == 0
-        facets = self._refine(moves.part(pilot), guess[pilot], together).prices
-        for t, rows in _chunks(table, _CELLS // max(len(facets), 1)):
-            if len(prices := facets[table[pilot] == t]):
-                guess[rows] = self._nearest_facet(prices, t, moves.part(rows))
-        return self._refine(moves, guess, together)
+        return self._priced(moves, together)
 
-    def _nearest_facet(self, prices: np.ndarray, table: int, moves: Moves) -> np.ndarray:
-        height = (self.rays[self.candidates[table]] @ prices.T).max(axis=0) * self.convex
-        pace = np.where(moves.moving, moves.scale, 0) @ prices.T
-        return prices[((height - moves.origin @ prices.T) / (pace + 1e-300)).argmin(axis=1)]
-
-    def _refine(self, moves: Moves, prices: np.ndarray, together: bool) -> Reach:
-        """Solve with the peers that ``prices`` favour, and again while others would do better."""
-        likely = self._dearest(moves.units, moves.start, prices, np.full(len(prices), -np.inf))
-        peers = np.hstack([moves.start, likely])
+    def _priced(self, moves: Moves, together: bool) -> Reach:
+        """Solve with likely peers, and again with more while the duals find better ones."""
+        peers = _distinct(np.hstack([moves.start, self._likely(moves, together)]))
         result = found = self._solve(moves, peers, together)
         pending = np.arange(len(peers))
         while True:
@@ -116,11 +105,35 @@ class Frontiers:
             for whole, part in zip(result, found, strict=True):
                 whole[pending] = part
 
+    def _likely(self, moves: Moves, together: bool) -> np.ndarray:
+        """The corners of the facets nearest to each unit, among those that a pilot finds."""
+        table = moves.units // self.size
+        strong = self.candidates[table, :_START]
+        if len(table) < _PILOT_FROM * len(np.unique(table)):
+            return self._others(moves.units, strong)
+        pilot = np.arange(len(table)) % _PILOT_STEP == 0
+        facets = self._priced(moves.part(pilot), together)
+        heights = np.vecdot(facets.prices, facets.mix)
+        likely = np.full((len(table), _NEAREST, facets.peers.shape[1]), -1)
+        for t, rows in _chunks(table, _CELLS // len(heights)):
+            own = np.flatnonzero(table[pilot] == t)
+            own = own[np.unique(np.sort(facets.peers[own]), axis=0, return_index=True)[1]]
+            pace = np.where(moves.moving[rows], moves.scale[rows], 0) @ facets.prices[own].T
+            steps = (heights[own] - moves.origin[rows] @ facets.prices[own].T) / (pace + 1e-300)
+            for place in range(min(_NEAREST, len(own))):
+                nearest = steps.argmin(axis=1)
+                likely[rows, place] = facets.peers[own[nearest]]
+                steps[np.arange(len(rows)), nearest] = np.inf
+        return self._others(moves.units, np.hstack([strong[:, :2], likely.reshape(len(table), -1)]))
+
+    def _others(self, units: np.ndarray, peers: np.ndarray) -> np.ndarray:
+        return np.where((peers == units[:, None]) & self.leave_out, -1, peers)
+
     def _dearest(
         self, units: np.ndarray, taken: np.ndarray, prices: np.ndarray, to_beat: np.ndarray
     ) -> np.ndarray:
         """For each unit, the new peers that are worth most at its prices, if above ``to_beat``."""
-        best = np.full((len(units), _ADDED if np.isfinite(to_beat).all() else _START), -1)
+        best = np.full((len(units), _ADDED), -1)
         barred = np.hstack([taken, units[:, None]]) if self.leave_out else taken
         column = np.full(len(self.points) + 1, -1)
         column[self.candidates] = np.arange(self.candidates.shape[1])
@@ -169,6 +182,11 @@ class Frontiers:
             weights=used,
             prices=optimum.prices / moves.scale,
         )
+
+
+def _distinct(peers: np.ndarray) -> np.ndarray:
+    ordered = np.sort(peers)
+    return np.where(np.diff(ordered, prepend=-1) > 0, ordered, -1)
 
 
 def _covers(rivals: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from metalib.dea.frontiers import Frontiers, Moves, Reach
+from metalib.dea.programme import TOLERANCE
 
 ON_THE_FRONTIER = 1e-9
 """A step no longer than this counts as none."""
@@ -132,7 +133,8 @@ class Analysis:
             found = self._projection
             peers[units], weights[units] = found.peers, found.weights
             gap = found.mix - found.point
-            slacks[units] = np.where(np.abs(gap) > 1e-12, gap, 0) * self.unit[units]
+            traded = (gap < -TOLERANCE) & (self.settings.importance is not None)
+            slacks[units] = np.where((gap > TOLERANCE) | traded, gap, 0) * self.unit[units]
         targets = np.einsum("uk,ukm->um", weights, self.values[peers])
         targets[self.infeasible] = slacks[self.infeasible] = np.nan
         return targets, slacks, peers, weights

@@ -5,9 +5,6 @@ Criteria are signed so that more is better. The units' programmes share no varia
 hundred of them make one sparse block-diagonal problem, and cvxpy's overhead is paid once.
 """
 
-import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import cvxpy as cp
@@ -19,14 +16,21 @@ from metalib.errors import SolverError
 TOLERANCE = 1e-10
 """The solver's feasibility tolerances, the least that HiGHS accepts."""
 
-_COLUMNS_A_BATCH = 4000
+_COLUMNS_A_BATCH = 6000
 _OPTIONS = {
+    "presolve": "off",
+    "simplex_scale_strategy": 0,  # each programme comes scaled to its own unit
+    "simplex_dual_edge_weight_strategy": 1,  # Devex: a programme takes only a few pivots
     "primal_feasibility_tolerance": TOLERANCE,
     "dual_feasibility_tolerance": TOLERANCE,
     "small_matrix_value": 1e-12,
 }
-_ATTEMPTS = [{"presolve": "off"}, {"presolve": "on"}]
-_compiling = threading.Lock()  # cvxpy numbers its objects with a global counter
+# From a point on the frontier the feasible set is a single point, which rounding can empty.
+_RETRIES = [
+    {"simplex_scale_strategy": 2, "presolve": presolve, "primal_feasibility_tolerance": tolerance}
+    for tolerance in (TOLERANCE, 1e-9, 1e-8, 1e-7)
+    for presolve in ("off", "on")
+]
 
 
 class Programmes(NamedTuple):
@@ -49,35 +53,41 @@ class Optimum(NamedTuple):
     prices: np.ndarray  #: U x m: the duals, which are the multipliers of the criteria.
 
 
-def solve(programmes: Programmes, convex: bool, free: bool) -> Optimum:
-    """Solve in batches, side by side. ``convex``: weights sum to 1. ``free``: steps may be < 0."""
-    count = len(programmes.own)
-    columns = programmes.present.sum() + programmes.worth.size
-    batches = np.array_split(np.arange(count), min(1 + columns // _COLUMNS_A_BATCH, count))
+def solve(programmes: Programmes, convex: bool, free: bool, batches: int = 1) -> Optimum:
+    """Solve all programmes. ``convex``: the weights sum to 1. ``free``: steps may be negative.
 
-    def one(units: np.ndarray) -> Optimum:
-        return _solve_batch(Programmes(*(part[units] for part in programmes)), convex, free)
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
-        return Optimum(*map(np.concatenate, zip(*threads.map(one, batches), strict=True)))
+    A batch that the solver does not finish is halved, down to the one programme at fault.
+    """
+    count, size = len(programmes.own), programmes.present.sum() + programmes.worth.size
+    batches = min(max(batches, 1 + size // _COLUMNS_A_BATCH), count)
+    found = []
+    for units in np.array_split(np.arange(count), batches):
+        batch = Programmes(*(part[units] for part in programmes))
+        try:
+            found.append(_solve_batch(batch, convex, free))
+        except SolverError:
+            if len(units) == 1:
+                raise
+            found.append(solve(batch, convex, free, batches=2))
+    return Optimum(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _solve_batch(p: Programmes, convex: bool, free: bool) -> Optimum:
-    with _compiling:
-        weights = cp.Variable(p.present.sum(), nonneg=True)
-        steps = cp.Variable(p.worth.size, nonneg=not free)
-        reached = _blocks(p.peers, p.present) @ weights
-        if p.trade_offs.size:
-            exchanges = _blocks(p.trade_offs)
-            reached = reached + exchanges @ cp.Variable(exchanges.shape[1], nonneg=True)
-        envelopment = reached - _blocks(p.directions) @ steps >= p.own.ravel()
-        constraints = [envelopment]
-        if convex:
-            constraints.append(_blocks(np.ones((*p.present.shape, 1)), p.present) @ weights == 1)
-        problem = cp.Problem(cp.Maximize(p.worth.ravel() @ steps), constraints)
-        data, chain, inverse = problem.get_problem_data(cp.HIGHS)
-    for attempt in _ATTEMPTS:
-        answer = chain.solve_via_data(problem, data, solver_opts=_OPTIONS | attempt)
+    weights = cp.Variable(p.present.sum(), nonneg=True)
+    steps = cp.Variable(p.worth.size, nonneg=not free)
+    reached = _blocks(p.peers, p.present) @ weights
+    if p.trade_offs.size:
+        exchanges = _blocks(p.trade_offs)
+        reached = reached + exchanges @ cp.Variable(exchanges.shape[1], nonneg=True)
+    envelopment = reached >= _blocks(p.directions) @ steps + p.own.ravel()
+    constraints = [envelopment]
+    if convex:
+        constraints.append(_blocks(np.ones((*p.present.shape, 1)), p.present) @ weights == 1)
+    problem = cp.Problem(cp.Maximize(p.worth.ravel() @ steps), constraints)
+    # Unlike problem.solve, these steps give every status as it is, with no warning or exception.
+    data, chain, inverse = problem.get_problem_data(cp.HIGHS)
+    for changes in [{}, *(_RETRIES if len(p.own) == 1 else [])]:
+        answer = chain.solve_via_data(problem, data, solver_opts=_OPTIONS | changes)
         solution = chain.invert(answer, inverse)
         if solution.status == cp.OPTIMAL:
             break

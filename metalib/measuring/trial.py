@@ -34,6 +34,9 @@ class Protocol:
         time_limit: Seconds on the wall clock after which a fold is stopped; None for no limit.
         memory: Whether to repeat the first fold, untimed, to trace its peak memory.
         seed: Seed of the sample and of the folds.
+
+    >>> [test.tolist() for _, test in Protocol(folds=2).split(np.array([0, 0, 1, 1]))]
+    [[1, 2], [0, 3]]
     """
 
     folds: int = 5

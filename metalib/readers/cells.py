@@ -5,10 +5,10 @@ import io
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from metalib.errors import InputError, check_size, choose, import_extra, listing, name_key
+from metalib.readers.header import below_header
 
 MOST_MEGABYTES = 200
 MOST_CELLS = 20_000_000
@@ -29,7 +29,7 @@ def read_cells(path: Path, sheet: str | None = None) -> pd.DataFrame:
     elif suffix == ".arff":
         table = _arff(path)
     else:
-        table = _below_header(_sheet(path, sheet) if suffix in _SPREADSHEETS else _delimited(path))
+        table = below_header(_sheet(path, sheet) if suffix in _SPREADSHEETS else _delimited(path))
     if table.empty:
         raise InputError(f"{path.name} is empty. It needs a header and at least one row below it.")
     table.columns = [" ".join(str(name).split()).removeprefix("'") for name in table.columns]
@@ -78,64 +78,20 @@ def _delimited(path: Path) -> pd.DataFrame:
 
 
 def _sheet(path: Path, sheet: str | None) -> pd.DataFrame:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError
 
     try:
-        with CalamineWorkbook.from_path(path) as book:
-            names = [choose(sheet, book.sheet_names, "sheet")] if sheet else book.sheet_names
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = pd.read_excel(
+            path, None, header=None, dtype=str, na_filter=False, engine="calamine"
+        )
     except CalamineError as error:
         raise InputError(f"{path.name} is no spreadsheet ({error}). Save it again.") from error
-    tables = [name for name, found in sheets.items() if found.height > 1 and found.width > 1]
-    if len(tables) > 1:
+    tables = [name for name, cells in sheets.items() if min(cells.shape) > 1]
+    if len(tables) > 1 and not sheet:
         raise InputError(f"{path.name} has the sheets {listing(tables)}. Choose one with --sheet.")
-    chosen = sheets[(tables or names)[0]]
-    check_size(chosen.total_height * chosen.total_width, MOST_CELLS, f"cells in {path.name}")
-    cells = [
-        [repr(v).removesuffix(".0") if isinstance(v, float) else str(v).strip() for v in row]
-        for row in chosen.to_python(skip_empty_area=False)
-    ]
-    return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="row"), dtype=object)
-
-
-def _below_header(grid: pd.DataFrame) -> pd.DataFrame:
-    """The header is the first row that is about as full as the table's rows."""
-    filled = grid.to_numpy() != ""
-    comment = np.array([cell.startswith("# ") for cell in grid.get(0, [])], dtype=bool)
-    filled[np.logical_and.accumulate(comment | ~filled.any(axis=1))] = False
-    if not filled.any():
-        return pd.DataFrame()
-    grid, filled = grid.loc[filled.any(axis=1)], filled[filled.any(axis=1)]
-    counts = filled.sum(axis=1)
-    usual = np.sort(counts)[len(counts) * 3 // 4]
-    top = int(np.argmax(counts >= min(usual, max(2, usual - 1))))
-    while counts[top] < usual and top + 1 < len(counts) and filled[top, filled[top + 1].argmax()]:
-        if pd.to_numeric(grid.iloc[top + 1], errors="coerce").notna().any():
-            break  # the next row is data, so this is its header, one name short
-        top += 1
-    end = len(counts)
-    while end > top + 2 and usual > 1 and counts[end - 1] == 1:
-        end -= 1
-    footnotes = [" ".join(row).strip() for row in grid.iloc[end:].to_numpy()]
-    header, body = grid.iloc[top], grid.iloc[top + 1 : end]
-    beyond = filled[top + 1 : end, np.flatnonzero(filled[top])[-1] + 1 :].any(axis=1)
-    if beyond.any():
-        raise InputError(
-            f"{grid.index.name.capitalize()} {body.index[beyond][0]} has more cells than the header. "
-            "Name every column, and put quotes around text or numbers that hold the separator."
-        )
-    if pd.to_numeric(header, errors="coerce").mod(1).gt(0).sum() > max(len(header) - 2, 0):
-        if pd.to_numeric(header[filled[top]].iloc[0], errors="coerce") % 1 > 0 or not any(
-            word in name_key(header[filled[top]].iloc[0]) for word in ("data", "task", "problem")
-        ):
-            raise InputError("The first row holds numbers, not names. Add a header row above it.")
-    used = filled[top:end].any(axis=0)
-    body = body.loc[(body.to_numpy() != header.to_numpy()).any(axis=1), used]
-    body.columns = [name or f"unnamed {i + 1}" for i, name in enumerate(header[used])]
-    body.attrs["notes"] = [f"Left out below the table: {listing(map(repr, footnotes))}."] * bool(
-        footnotes
-    )
-    return body
+    cells = sheets[choose(sheet, sheets, "sheet") if sheet else (tables or list(sheets))[0]]
+    rows = pd.RangeIndex(1, len(cells) + 1, name="row")
+    return cells.map(str.strip).astype(object).set_axis(rows)
 
 
 def _parquet(path: Path) -> pd.DataFrame:

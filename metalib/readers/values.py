@@ -92,7 +92,7 @@ def _plain_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
 
 def _bare(word: str) -> str:
     """A number without its spread, its bold marks and its per cent sign."""
-    number = _SPREAD.sub("", word.strip().replace("−", "-").strip("*")).strip("*† ")
+    number = _SPREAD.sub("", word.replace("−", "-").replace("*", "").strip())
     return number.removesuffix("%").strip()
 
 

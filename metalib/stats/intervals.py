@@ -7,7 +7,7 @@ import pandas as pd
 
 from metalib.errors import InputError
 
-_RESAMPLES = 2000
+_RESAMPLES = 5000
 
 
 def mean_interval(

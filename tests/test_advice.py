@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+import metalib as ml
+
+X, Y = load_wine(return_X_y=True, as_frame=True)
+
+
+def test_the_advice_is_the_advisors_order_and_explains_itself(corpus):
+    advice = ml.advise(X, Y)
+    assert advice.order == ml.Portfolio()(corpus, ml.describe(X, Y))
+    assert advice.similar.index[0] == "wine"
+    assert advice.table["regret_left"].is_monotonic_decreasing
+    ratio = advice.table["expected_time"] / corpus.table("time").loc["wine"]
+    assert ratio.between(1 / 3, 3).all()
+
+
+def test_ids_missing_targets_and_rare_classes_are_noticed():
+    odd = X.assign(row=range(178), customer_id=np.arange(178) ** 2, name=[f"w{i}" for i in Y.index])
+    advice = ml.advise(odd, Y.astype(object).mask(Y.index == 177).mask(Y.index == 176, "rosé"))
+    notes = " ".join(advice.notes)
+    assert "ID columns: row, customer_id, name" in notes
+    assert "target is missing: 1" in notes
+    assert "fewer than 5 rows: rosé" in notes
+    assert advice.features[["n_numeric", "n_symbolic", "n_rows"]].tolist() == [13, 0, 177]
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        (X["alcohol"], "continuous"),
+        (Y * 0, "one class"),
+        (Y * np.nan, "empty"),
+        (Y.index.astype(str) + "x", "ID"),
+    ],
+)
+def test_a_target_that_is_no_set_of_classes_is_refused(target, message):
+    with pytest.raises(ml.InputError, match=message):
+        ml.advise(X, target)
+
+
+def test_data_beyond_the_meta_data_is_flagged_and_expected_to_take_longer():
+    small, large = ml.advise(X, Y), ml.advise(pd.concat([X] * 300), pd.concat([Y] * 300))
+    assert "n_rows is 53400" in " ".join(large.notes)
+    assert "outside" not in " ".join(small.notes)
+    assert (large.table["expected_time"] / small.table["expected_time"] > 10).all()
+
+
+def test_bounds_and_budgets_move_algorithms_to_the_end():
+    bounded = ml.advise(X, Y, bounds=ml.Bounds(max_size=20_000)).table
+    assert (bounded["outside"] != "").is_monotonic_increasing
+    assert ((bounded["outside"] != "") == (bounded["expected_size"] > 20_000)).all()
+    hurried = ml.advise(X, Y, budget=0.3).table
+    assert 0 < 5 * hurried.query("outside == ''")["expected_time"].sum() <= 0.3
+
+
+def test_other_meta_data_gives_advice_but_needs_estimators_to_run():
+    advice = ml.advise(X, Y, profile="business-expert", metadata=ml.load_metadata("lcdb"))
+    assert len(advice.order) == 20
+    assert "complexity, understandability" in " ".join(advice.notes)
+    with pytest.raises(ml.InputError, match="no estimator"):
+        advice.run()

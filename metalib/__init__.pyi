@@ -3,6 +3,7 @@ from . import export as export
 from . import learners as learners
 from . import online as online
 from . import plots as plots
+from . import rankers as rankers
 from . import readers as readers
 from . import stats as stats
 from .advice import Advice as Advice

@@ -150,7 +150,7 @@ def advise(
     table = pd.DataFrame({"expected_regret": weighted_mean(similar, regrets)}).reindex(order)
     for role, name in _EXPECTED.items():
         if CRITERIA[role] in meta.criteria:
-            table[name] = _expected(meta, CRITERIA[role], features)
+            table[name] = expected(meta, CRITERIA[role], features)
     table["outside"], none_inside = replace(bounds, min_accuracy=None).check(table, _EXPECTED)
     if bounds.min_accuracy is not None:
         notes.append("Accuracy cannot be foreseen: its bound applies once the advice is run.")
@@ -171,7 +171,7 @@ def _seconds(budget: float | None) -> float | None:
     return budget
 
 
-def _expected(meta: MetaData, criterion: str, features: pd.Series) -> pd.Series:
+def expected(meta: MetaData, criterion: str, features: pd.Series) -> pd.Series:
     """A log-linear trend in the data's size, corrected by the seven data sets nearest in size.
 
     Past the largest known data, time is taken to grow in proportion to rows and to attributes.

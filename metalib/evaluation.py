@@ -44,7 +44,7 @@ def leave_one_out(
 
 
 def consistency(
-    meta: MetaData, rankers: Mapping[Any, Ranker], neighbours: Mapping[Any, Neighbours]
+    meta: MetaData, rankers: Mapping[Any, Ranker], neighbours: Mapping[Any, Neighbours], progress: bool = True
 ) -> pd.DataFrame:
     """Spearman's coefficient between the recommended and the ideal ranking (section 2).
 
@@ -60,7 +60,7 @@ def consistency(
         found = [each(features, new).to_numpy() for each in neighbours.values()]
         return [np.bincount(rows, share, len(meta.datasets)) for share in found]
 
-    recommending = np.array([found for _, found in leave_one_out(meta, weights)])
+    recommending = np.array([found for _, found in leave_one_out(meta, weights, progress)])
     count = len(meta.datasets)
     stacked = pd.DataFrame(
         np.vstack([np.eye(count), *recommending.swapaxes(0, 1)]), None, meta.datasets

@@ -1,13 +1,13 @@
 """Tables as text for papers and programs. Whatever a name holds, it stays text."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from metalib.display import cell_texts
 from metalib.files import csv_text
 
 _LATEX = str.maketrans(
@@ -86,7 +86,7 @@ def to_csv(result: Any) -> str:
 def to_json(result: Any) -> str:
     """A result as strict JSON: NaN becomes null, and infinity the text "Infinity".
 
-    >>> json.loads(to_json(pd.DataFrame({"score": [math.inf, math.nan]})))
+    >>> json.loads(to_json(pd.DataFrame({"score": [float("inf"), None]})))
     [{'score': 'Infinity'}, {'score': None}]
     """
     whole = hasattr(result, "to_dict") and not isinstance(result, pd.DataFrame)
@@ -123,17 +123,7 @@ def _numeric(result: Any) -> list[bool]:
 
 def _cells(result: Any, escape: Callable[[str], str]) -> list[list[str]]:
     columns = []
-    for name, column in _flat(result).items():
-        if column.dtype.kind in "iuf":
-            show = "{:.0f}".format if (column.dropna() % 1 == 0).all() else _number
-            cells = ["" if pd.isna(value) else show(value) for value in column]
-        else:
-            cells = [
-                "" if pd.isna(text) else escape(" ".join(str(text).split())) for text in column
-            ]
-        columns.append([escape(str(name)), *cells])
+    for (name, column), numeric in zip(_flat(result).items(), _numeric(result), strict=True):
+        cells = cell_texts(column)
+        columns.append([escape(str(name)), *(c if numeric else escape(" ".join(c.split())) for c in cells)])
     return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _number(value: float) -> str:
-    return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"

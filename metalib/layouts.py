@@ -1,5 +1,6 @@
 """Recognise how a table of results is laid out: wide or long, with or without folds."""
 
+import itertools
 import re
 from typing import Any, NamedTuple
 
@@ -72,8 +73,10 @@ def as_scores(
             raise InputError(
                 "--score (score=) is for long tables. Give --algorithm (algorithm=) too."
             )
+        rest = list(without_remarks(table[rest], notes))
         scores = _wide(table, dataset, folds, rest, notes)
-        failed, named = scores.isna() & False, [n for n in rest if _is_error_like(n)]
+        failed, named = scores.isna() & False, list(filter(_is_error_like, rest))
+        named *= len(named) > len(rest) / 2  # a lone "cost-sensitive" is only an algorithm's name
     else:
         named = [_score_column(table, rest, score)]
         scores, failed = _long(table, [dataset, algorithm], folds, named[0], notes)
@@ -140,7 +143,9 @@ def without_summaries(
 ) -> pd.DataFrame:
     """The table without rows such as "Average", and without the counter that pandas saves."""
     names = table[labels].dropna().unique()
-    summaries = [name for name in names if _SUMMARY.fullmatch(name_key(name))]
+    # An algorithm may well be called "mean", so among algorithms only closing rows are suspect.
+    select = itertools.takewhile if ALGORITHM_NAMES.fullmatch(name_key(labels)) else filter
+    summaries = list(select(lambda name: _SUMMARY.fullmatch(name_key(name)), names[::-1]))
     if summaries:
         notes.append(f"Left out as summaries: the rows {listing(summaries)}.")
         table = table[~table[labels].isin(summaries)]
@@ -148,6 +153,21 @@ def without_summaries(
     if counters:
         notes.append(f"Left out as labels: the columns {listing(map(repr, counters))}.")
     return table.drop(columns=counters)
+
+
+def without_remarks(table: pd.DataFrame, notes: list[str], keep: Any = ()) -> pd.DataFrame:
+    """The table without the columns that hold text and no number at all."""
+    remarks = [
+        name
+        for name, dtype in table.dtypes.items()
+        if dtype.kind not in "fiub"
+        and name not in keep
+        and table[name].notna().any()
+        and pd.to_numeric(table[name], errors="coerce").isna().all()
+    ]
+    if remarks:
+        notes.append(f"Left out as text: the columns {listing(remarks)}.")
+    return table.drop(columns=remarks)
 
 
 def with_labels_as_columns(table: Any, role: str) -> pd.DataFrame:

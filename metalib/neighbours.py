@@ -26,24 +26,10 @@ def distances(
     >>> distances(known, pd.Series({"n_rows": 150})).to_dict()
     {'a': 0.5, 'b': 0.5, 'c': 1.5}
     """
-    weight = _per_attribute(weights, known.columns, 1)
-    exponent = _per_attribute(exponents, known.columns, 2)
-    if not ((weight >= 0) & (exponent > 0)).all():
-        raise InputError("Attribute weights must be 0 or more, and exponents above 0.")
-    values = known.to_numpy(dtype=float)
-    varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
-    weight, exponent, values = weight[varies], exponent[varies], values[:, varies]
-    if not weight.any():
-        return pd.Series(0.0, known.index, name="distance")
-    point = new.reindex(known.columns).to_numpy(dtype=float)[varies]
-    terms = np.abs((values - point) / np.nanstd(values, axis=0, ddof=1)) ** exponent
-    shared = ~np.isnan(terms) @ weight
-    with np.errstate(invalid="ignore"):
-        total = np.where(np.isnan(terms), 0, terms) @ weight * weight.sum() / shared
-    return pd.Series(np.where(shared > 0, np.sqrt(total), np.inf), known.index, name="distance")
+    return Neighbours(None, known.columns.tolist(), weights=weights, exponents=exponents).distances(known, new)
 
 
-def _per_attribute(given: PerAttribute, attributes: pd.Index, default: float) -> np.ndarray:
+def _per_attribute(given: PerAttribute, attributes: list[str], default: float) -> np.ndarray:
     if not hasattr(given, "items"):
         return np.full(len(attributes), given, dtype=float)
     named = {choose(name, attributes, "attribute"): value for name, value in given.items()}
@@ -87,16 +73,39 @@ class Neighbours:
 
     def distances(self, known: pd.DataFrame, new: pd.Series) -> pd.Series:
         """Equation 1 under these settings."""
-        present = [name for name in self.attributes if name in known.columns]
+        point = new.reindex(known.columns).to_numpy(dtype=float)
+        return pd.Series(self._between(known, point[None])[0], known.index, name="distance")
+
+    def pairwise(self, known: pd.DataFrame) -> np.ndarray:
+        """Equation 1 between all pairs of known data sets."""
+        return self._between(known, known.to_numpy(dtype=float))
+
+    def _between(self, known: pd.DataFrame, points: np.ndarray) -> np.ndarray:
+        names = known.columns.tolist()
+        present = [name for name in self.attributes if name in names]
         if not present:
             raise InputError(
                 f"The meta-data has none of the characteristics {listing(self.attributes)}. "
                 "Add some to features.csv, or choose an advisor that needs none."
             )
-        known = known[present]
+        weight = _per_attribute(self.weights, present, 1)
+        exponent = _per_attribute(self.exponents, present, 2)
+        if not ((weight >= 0) & (exponent > 0)).all():
+            raise InputError("Attribute weights must be 0 or more, and exponents above 0.")
+        columns = [names.index(name) for name in present]
+        values, points = known.to_numpy(dtype=float)[:, columns], points[:, columns]
         if self.log:
-            known, new = log_scaled(known), log_scaled(new)
-        return distances(known, new, self.weights, self.exponents)
+            values, points = log_scaled(values), log_scaled(points)
+        varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
+        weight, values, points = weight[varies], values[:, varies], points[:, None, varies]
+        if not weight.any():
+            return np.zeros((len(points), len(values)))
+        steps = np.abs((values - points) / np.nanstd(values, axis=0, ddof=1))
+        terms = steps * steps if (exponent == 2).all() else steps ** exponent[varies]
+        shared = ~np.isnan(terms) @ weight
+        with np.errstate(invalid="ignore"):
+            total = np.fmax(terms, 0) @ weight * weight.sum() / shared
+        return np.where(shared > 0, np.sqrt(total), np.inf)
 
     def __call__(self, known: pd.DataFrame, new: pd.Series) -> pd.Series:
         """A weight for each known data set; they sum to 1."""

@@ -111,6 +111,7 @@ def test_every_layout_gives_the_same_result(case):
         scores.T.reset_index(names="algorithm"),
         wide.rename(columns={"dataset": "openml"}),
         pd.concat([wide, scores.mean().to_frame().T.assign(dataset="Average")]),
+        wide.assign(Remarks="checked"),
         wide.assign(Mean=scores.mean(axis=1).to_numpy()),
         pd.concat([(scores + step).assign(fold=step) for step in (-0.1, 0.1)]),
         long,

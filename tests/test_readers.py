@@ -29,6 +29,7 @@ FORMS = {
     "repeated header": CLEAN.replace("NA,", "dataset,tree,Müller\nNA,"),
     "spaces": CLEAN.replace(",", " , "),
     "percentages": CLEAN.replace("0.91", "91%").replace("0.5", "50 %"),
+    "units": re.sub(r"(0\.\d+)", r"\1 s", CLEAN),
     "spreads": CLEAN.replace("0.91", "0.91 ± 0.02").replace("0.85", "**0.85** (0.01)"),
     **{f"missing as {mark}": CLEAN.replace(",,", f",{mark},") for mark in ("?", "NA", "-", "n/a")},
 }

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES, find_column, without_summaries
+from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES, find_column, without_remarks, without_summaries
 from metalib.metadata import MetaData
 from metalib.readers.cells import read_cells
 from metalib.readers.values import typed
-from metalib.runs import numbers
+from metalib.runs import fold_columns, numbers
 
 _PACKAGE = Path(__file__).parent.parent
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
@@ -66,14 +66,14 @@ def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
         )
     notes += performance.attrs.get("notes", [])
     performance = without_summaries(performance, "dataset", notes)
-    performance = _without_text(performance, notes)
+    performance = without_remarks(performance, notes, [*_NAMES, "accuracy", *fold_columns(performance)])
     for name in performance.columns[performance.columns.str.fullmatch(r"(\w+_)?accuracy")]:
         if 1 + 1e-9 < (values := numbers(performance, name)).max():
             performance[name] = _as_shares(values, notes)
     features = folder_table(folder, "features", decimal)
     if features.empty:
         return MetaData(performance, notes=notes)
-    features = _without_text(without_summaries(features, "dataset", notes), notes)
+    features = without_remarks(without_summaries(features, "dataset", notes), notes, _NAMES)
     spelling = {name.casefold(): name for name in performance["dataset"].dropna().unique()}
     features["dataset"] = [spelling.get(str(n).casefold(), n) for n in features["dataset"]]
     measures = {name: numbers(features, name) for name in features if name not in _NAMES}
@@ -112,19 +112,6 @@ def folder_cells(folder: Path, stem: str) -> pd.DataFrame:
         column = find_column(cells, None, names, role) or choose(role, cells, f"{path.name} column")
         cells = cells.rename(columns={column: role})
     return cells
-
-
-def _without_text(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    remarks = [
-        name
-        for name in table
-        if name not in (*_NAMES, "fold", "repeat", "accuracy")
-        and table[name].notna().any()
-        and pd.to_numeric(table[name], errors="coerce").isna().all()
-    ]
-    if remarks:
-        notes.append(f"Left out as text: the columns {listing(remarks)}.")
-    return table.drop(columns=remarks)
 
 
 def _as_shares(values: pd.Series, notes: list[str]) -> pd.Series:

@@ -1,6 +1,7 @@
 """From cells as people type them to numbers, names and gaps."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import Any
 
@@ -13,6 +14,7 @@ from metalib.runs import cell_name
 _MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "-", "--", "–", "—"}
 _FORMULA = re.compile(r"^'(?=[=+\-@])")  # the guard that csv_text puts before a name
 _SPREAD = re.compile(r"\s*(±|\+/?-|\$?\\pm\$?).*$|(?<=[\d%])\s*\([^()]*\d[^()]*\)$")
+_WITH_UNIT = re.compile(r"^([$€£]?) ?([+-]?[\d.,]*\d) ?([$€£]|[^\W\d]{1,7})?$")
 _SPELLINGS = {
     mark: re.compile(
         rf"[+-]?(\d*[{mark}]?\d+|\d+[{mark}]|[1-9]\d{{0,2}}([{other}\s'’]\d{{3}})+([{mark}]\d+)?)"
@@ -42,7 +44,7 @@ def typed(cells: pd.DataFrame, names: Collection[str], decimal: str | None) -> p
             marks |= {"."} if (plain % 1 > 0).any() else set()
         else:
             codes, words = pd.factorize(column.fillna(""))
-            worded[name] = codes, list(words), [_bare(word) for word in words]
+            worded[name] = codes, list(words), _without_unit([_bare(word) for word in words])
             marks |= _marks(worded[name][2])
     for name, (codes, words, bare) in worded.items():
         own = _marks(bare)
@@ -60,7 +62,7 @@ def labels(column: pd.Series, shortest: int = 1) -> pd.Series:
     texts = []
     for word in words:
         text = f"{word:.15g}" if isinstance(word, float) else " ".join(str(word).split())
-        key = text.casefold() if len(text) >= shortest else text
+        key = unicodedata.normalize("NFKC", text.casefold() if len(text) >= shortest else text)
         texts.append(spelt.setdefault(key, _FORMULA.sub("", text)) or np.nan)
     return pd.Series(np.array([*texts, np.nan], dtype=object)[codes], column.index, dtype=object)
 
@@ -92,8 +94,20 @@ def _plain_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
 
 def _bare(word: str) -> str:
     """A number without its spread, its bold marks and its per cent sign."""
-    number = _SPREAD.sub("", word.replace("−", "-").replace("*", "").strip())
+    number = _SPREAD.sub("", unicodedata.normalize("NFKC", word).replace("−", "-").replace("*", "").strip())
     return number.removesuffix("%").strip()
+
+
+def _without_unit(bare: list[str]) -> list[str]:
+    """Numbers such as "5 cm" or "$5" without their unit, if the whole column has the same one."""
+    units = set()
+    for word in bare:
+        if word.casefold() not in _MISSING:
+            match = _WITH_UNIT.fullmatch(word)
+            units.add(match and match.group(1, 3))
+            if len(units) > 1 or not match or not any(match.group(1, 3)):
+                return bare
+    return [_WITH_UNIT.sub(r"\2", word) for word in bare]
 
 
 def _marks(bare: Collection[str]) -> set[str]:

@@ -42,7 +42,7 @@ data: $(READY)  ## Measure whatever data/corpus lacks, and derive data/lcdb
 
 bench: $(READY)  ## Time each feature beside its peers, into benchmarks/results.json
 	$(INSTALL) --no-deps --target .peers -r benchmarks/peers.txt
-	PYTHONPATH=.peers $(BIN)/python benchmarks/run.py $(ONLY)
+	PYTHONPATH=.peers:scripts $(BIN)/python benchmarks/run.py $(ONLY)
 
 lock: $(READY)  ## Pin requirements.txt from the ranges in pyproject.toml
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --extra dev \

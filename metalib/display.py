@@ -28,7 +28,9 @@ def cell_texts(column: pd.Series) -> list[str]:
 def html_table(table: pd.DataFrame, remarks: Sequence[str] = ()) -> str:
     """A table and remarks as HTML in which neither markup nor mathematics is interpreted."""
     rows = table if len(table) <= 60 else pd.concat([table[:31], table[-31:]])
-    texts = pd.DataFrame([cell_texts(column) for _, column in rows.items()], rows.columns, rows.index)
+    texts = pd.DataFrame(
+        [cell_texts(column) for _, column in rows.items()], rows.columns, rows.index
+    )
     with pd.option_context("display.max_colwidth", None):
         body = texts.T.to_html(max_rows=60, border=0)
     body += "".join(f"<p>{escape(remark)}</p>" for remark in remarks)

@@ -3,6 +3,7 @@
 import difflib
 import importlib
 from collections.abc import Iterable
+from functools import lru_cache
 from types import ModuleType
 
 
@@ -51,6 +52,7 @@ def choose(name: object, options: Iterable[object], what: str) -> str:
     raise InputError(f"There is no {what} {name!r}.{hint} Choose from: {listing(known, 30)}.")
 
 
+@lru_cache(maxsize=4096, typed=True)
 def name_key(name: object) -> str:
     """What is left of a name without letter case, stray spaces and the kind of separator.
 

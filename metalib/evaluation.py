@@ -44,7 +44,10 @@ def leave_one_out(
 
 
 def consistency(
-    meta: MetaData, rankers: Mapping[Any, Ranker], neighbours: Mapping[Any, Neighbours], progress: bool = True
+    meta: MetaData,
+    rankers: Mapping[Any, Ranker],
+    neighbours: Mapping[Any, Neighbours],
+    progress: bool = True,
 ) -> pd.DataFrame:
     """Spearman's coefficient between the recommended and the ideal ranking (section 2).
 

@@ -125,5 +125,7 @@ def _cells(result: Any, escape: Callable[[str], str]) -> list[list[str]]:
     columns = []
     for (name, column), numeric in zip(_flat(result).items(), _numeric(result), strict=True):
         cells = cell_texts(column)
-        columns.append([escape(str(name)), *(c if numeric else escape(" ".join(c.split())) for c in cells)])
+        columns.append(
+            [escape(str(name)), *(c if numeric else escape(" ".join(c.split())) for c in cells)]
+        )
     return [list(row) for row in zip(*columns, strict=True)]

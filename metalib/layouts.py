@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.runs import FOLD_NAMES, average_folds, fold_columns, is_time, numbers
+from metalib.runs import FOLD_NAMES, average_folds, fold_columns, is_time, loose_numbers, numbers
 
 _ID = r"(_?(id|name|no|nr|number))?"
 DATASET_NAMES = re.compile(
@@ -51,9 +51,9 @@ def as_scores(
     )
     dataset = find_column(table, dataset, DATASET_NAMES, "dataset")
     algorithm = find_column(table, algorithm, ALGORITHM_NAMES, "algorithm")
-    folds = fold_columns(table.drop(columns=[dataset, algorithm], errors="ignore"))
+    folds = [name for name in fold_columns(table) if name not in (dataset, algorithm)]
     if algorithm is None:
-        dataset = dataset or label_column(table.drop(columns=folds), "dataset")
+        dataset = dataset or label_column(table.drop(columns=folds) if folds else table, "dataset")
     elif dataset is None and score is None and not folds and table[algorithm].is_unique:
         table, dataset, algorithm = _transposed(table, algorithm, notes), "dataset", None
     else:
@@ -73,9 +73,9 @@ def as_scores(
             raise InputError(
                 "--score (score=) is for long tables. Give --algorithm (algorithm=) too."
             )
-        rest = list(without_remarks(table[rest], notes))
+        rest = [name for name in without_remarks(table, notes, [dataset, *folds]) if name in rest]
         scores = _wide(table, dataset, folds, rest, notes)
-        failed, named = scores.isna() & False, list(filter(_is_error_like, rest))
+        failed, named = pd.DataFrame(False, *scores.axes), list(filter(_is_error_like, rest))
         named *= len(named) > len(rest) / 2  # a lone "cost-sensitive" is only an algorithm's name
     else:
         named = [_score_column(table, rest, score)]
@@ -113,10 +113,9 @@ def label_column(table: pd.DataFrame, role: str) -> Any:
     """The column that labels the rows though its name does not say so, if there is one."""
     if table.shape[1] == 0:
         return None
-    values = table.apply(pd.to_numeric, errors="coerce")
-    texts = [name for name in table if values[name].count() < table[name].count() / 2]
-    texts = [name for name in texts if name_key(name) not in ("status", "reason")]
-    first, whole = table.columns[0], (values.fillna(0) % 1 == 0).all()
+    values, first = loose_numbers(table), table.columns[0]
+    mostly_text = (~np.isnan(values)).sum(axis=0) < table.notna().to_numpy().sum(axis=0) / 2
+    texts = [n for n in table.columns[mostly_text] if name_key(n) not in ("status", "reason")]
     if len(texts) > 1:
         raise InputError(
             f"The columns {listing(texts)} all hold text. Say which names the data sets and which "
@@ -124,13 +123,13 @@ def label_column(table: pd.DataFrame, role: str) -> Any:
         )
     if texts or LABEL_NAMES.fullmatch(name_key(first)):
         return (texts or [first])[0]
-    if not (whole[first] and values[first].notna().all() and values[first].nunique() > 2):
+    ids, others = values[:, 0], values[:, 1:][np.isfinite(values[:, 1:])]
+    if not np.isfinite(ids).all() or (ids % 1).any() or len(set(ids)) < 3 or not len(others):
         return None
-    if not whole.iloc[1:].any():
-        return first
-    others = values.iloc[:, 1:].to_numpy(dtype=float)
-    counts_up = values[first].is_monotonic_increasing and table.index.name in ("line", "row")
-    if counts_up or not values[first].between(np.nanmin(others), np.nanmax(others)).any():
+    if (values[:, 1:] != np.round(values[:, 1:])).any(axis=0).all() and (others % 1).any():
+        return first  # whole numbers beside nothing but fractions
+    counts_up = (np.diff(ids) >= 0).all() and table.index.name in ("line", "row")
+    if counts_up or not ((others.min() <= ids) & (ids <= others.max())).any():
         raise InputError(
             f"The first column, {first!r}, could hold ids or scores. If ids, give --{role} "
             f"{first!r} ({role}=). If scores, put a column of names before it."
@@ -167,7 +166,7 @@ def without_remarks(table: pd.DataFrame, notes: list[str], keep: Any = ()) -> pd
     ]
     if remarks:
         notes.append(f"Left out as text: the columns {listing(remarks)}.")
-    return table.drop(columns=remarks)
+    return table.drop(columns=remarks) if remarks else table
 
 
 def with_labels_as_columns(table: Any, role: str) -> pd.DataFrame:
@@ -199,7 +198,7 @@ def _is_error_like(name: str) -> bool:
 
 def _transposed(table: pd.DataFrame, algorithm: str, notes: list[str]) -> pd.DataFrame:
     table = without_summaries(table, algorithm, notes)
-    values = pd.DataFrame({name: numbers(table, name) for name in table if name != algorithm})
+    values = numbers(table, [name for name in table if name != algorithm])
     notes.append("The table has a row for each algorithm, so it was transposed.")
     return values.set_axis(table[algorithm].map(str)).T.reset_index(names="dataset")
 
@@ -207,7 +206,7 @@ def _transposed(table: pd.DataFrame, algorithm: str, notes: list[str]) -> pd.Dat
 def _wide(
     table: pd.DataFrame, dataset: str | None, folds: list[str], rest: list[str], notes: list[str]
 ) -> pd.DataFrame:
-    scores = pd.DataFrame({name: numbers(table, name) for name in rest}, table.index)
+    scores = numbers(table, rest)
     if len(rest) > 2 and _SUMMARY.fullmatch(name_key(rest[-1])):
         others = scores.iloc[:, :-1]  # an algorithm may be called "mean": check that it is one
         if np.allclose(scores.iloc[:, -1], others.mean(axis=1), rtol=0.01, equal_nan=True):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from metalib.errors import InputError, choose, listing, name_key
+from metalib.errors import InputError, check_size, choose, listing, name_key
 from metalib.runs import average_folds, is_time
 
 PAPER_TEN = (
@@ -45,6 +45,9 @@ class MetaData:
         self.notes = tuple(notes)
         self.datasets = pd.Index(runs["dataset"].unique(), name="dataset")
         self.algorithms = pd.Index(runs["algorithm"].unique(), name="algorithm")
+        check_size(
+            len(self.datasets) * len(self.algorithms), 20_000_000, "pairs of data set and algorithm"
+        )
         self.criteria = [name for name in runs if name not in ("dataset", "algorithm", "failed")]
         times = [name for name in self.criteria if is_time(name)]
         if times and "time" not in map(name_key, times):

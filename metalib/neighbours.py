@@ -26,7 +26,9 @@ def distances(
     >>> distances(known, pd.Series({"n_rows": 150})).to_dict()
     {'a': 0.5, 'b': 0.5, 'c': 1.5}
     """
-    return Neighbours(None, known.columns.tolist(), weights=weights, exponents=exponents).distances(known, new)
+    return Neighbours(None, known.columns.tolist(), weights=weights, exponents=exponents).distances(
+        known, new
+    )
 
 
 def _per_attribute(given: PerAttribute, attributes: list[str], default: float) -> np.ndarray:

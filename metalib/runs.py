@@ -1,6 +1,7 @@
 """The rules of a long table of runs: its column names, its statuses and its folds."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,17 +27,25 @@ def fold_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table if FOLD_NAMES.fullmatch(name_key(name))]
 
 
-def numbers(table: pd.DataFrame, column: str) -> pd.Series:
-    """A column as floats, or an error that names the first cell that is text or infinite."""
-    cells = table[column]
-    values = pd.to_numeric(cells, errors="coerce").astype(float)
-    wrong = ((values.isna() & cells.notna()) | np.isinf(values)).to_numpy()
-    if wrong.any():
-        raise InputError(
-            f"{cell_name(table, column, wrong)} is not a finite number. Correct it, or leave it "
-            "empty if it is unknown."
-        )
-    return values
+def loose_numbers(table: pd.DataFrame) -> np.ndarray:
+    """All cells as floats, with NaN for whatever is no number."""
+    if any(dtype.kind not in "fiub" for dtype in table.dtypes):
+        table = table.astype(object).apply(pd.to_numeric, errors="coerce")
+    return table.to_numpy(dtype=float, na_value=np.nan)
+
+
+def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Columns as floats, or an error that names the first cell that is text or infinite."""
+    cells = table if table.columns.tolist() == columns else table[list(columns)]
+    values = loose_numbers(cells)
+    if not np.isfinite(values).all():
+        wrong = ~np.isfinite(values) & cells.notna().to_numpy()
+        for column in np.flatnonzero(wrong.any(axis=0)):
+            raise InputError(
+                f"{cell_name(table, columns[column], wrong[:, column])} is not a finite number. "
+                "Correct it, or leave it empty if it is unknown."
+            )
+    return pd.DataFrame(values, cells.index, cells.columns)
 
 
 def cell_name(table: pd.DataFrame, column: str, where: np.ndarray) -> str:
@@ -72,7 +81,7 @@ def average_folds(table: pd.DataFrame) -> pd.DataFrame:
     criteria = [name for name in table if name not in (*keys, *folds, "status", "reason")]
     if not criteria or table.empty:
         raise InputError("The table has no results. It needs rows, and a column such as accuracy.")
-    values = pd.DataFrame({name: numbers(table, name).to_numpy() for name in criteria})
+    values = numbers(table, criteria).reset_index(drop=True)
     for name in filter(is_time, criteria):
         if (values[name] < 0).any():
             cell = cell_name(table, name, (values[name] < 0).to_numpy())

@@ -68,13 +68,21 @@ def verdict(same_direction: bool, same_digits: bool = False) -> str:
     return "reproduced" if same_digits else "same direction" if same_direction else "differs"
 
 
-def whiskers(table: pd.DataFrame, ax: Any = None, label: str = "", zero: bool = False, colour: str = "#444444") -> Any:
+def whiskers(
+    table: pd.DataFrame,
+    ax: Any = None,
+    label: str = "",
+    zero: bool = False,
+    colour: str = "#444444",
+) -> Any:
     """Draw each row's ``mean`` as a dot, and its interval from ``low`` to ``high`` as a line."""
     ax = ax or plt.subplots(figsize=(7, 0.9 + 0.25 * len(table)))[1]
     names = [str(name) for name in table.index]
     colours = [COLOURS.get(name.split(" (")[0], colour) for name in names]
     palette = dict(zip(names, colours, strict=True))
-    sns.scatterplot(x=table["mean"].to_numpy(), y=names, hue=names, palette=palette, legend=False, s=45, ax=ax)
+    sns.scatterplot(
+        x=table["mean"].to_numpy(), y=names, hue=names, palette=palette, legend=False, s=45, ax=ax
+    )
     ax.hlines(range(len(names)), table["low"], table["high"], colors=colours)
     if zero:
         ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
@@ -93,7 +101,9 @@ def live(chart: Any, alt: str, height: int = 300) -> None:
 
     chart = chart.properties(width="container", height=height, description=alt, background="white")
     chart = chart.configure_range(category=PALETTE).configure_view(stroke=None)
-    chart = chart.configure_axis(grid=False, labelFontSize=11, titleFontSize=12, titleFontWeight="normal")
+    chart = chart.configure_axis(
+        grid=False, labelFontSize=11, titleFontSize=12, titleFontWeight="normal"
+    )
     with altair.data_transformers.disable_max_rows():
         spec: Mapping[str, Any] = chart.configure_legend(orient="top", labelFontSize=11).to_dict()
     if not IN_BOOK:

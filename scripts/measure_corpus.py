@@ -1,16 +1,13 @@
 """Measure whatever data/corpus lacks, and note the versions and the hardware."""
 
 import json
-import platform
-import re
 from dataclasses import asdict
 from datetime import date
 from importlib import metadata
-from pathlib import Path
 
 import corpus
 import pandas as pd
-import psutil
+from machine import machine
 
 from metalib import Protocol, measure
 
@@ -20,18 +17,11 @@ LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn", "wittgenstein", "memray
 
 def provenance() -> dict[str, object]:
     """What a reader needs to judge or to repeat the measurements."""
-    info = Path("/proc/cpuinfo")
-    names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
-    carriers = metadata.distributions(path=[str(corpus.PACKAGES)])
+    carriers = [d for d in metadata.distributions(path=[str(corpus.PACKAGES)]) if d.name != "lcdb"]
     return {
         "date": date.today().isoformat(),
         "protocol": asdict(PROTOCOL),
-        "processor": names[0] if names else platform.processor(),
-        "cores": psutil.cpu_count(),
-        "memory_gib": round(psutil.virtual_memory().total / 2**30),
-        "system": f"{platform.system()} {platform.machine()}",
-        "python": platform.python_version(),
-        "libraries": {name: metadata.version(name) for name in LIBRARIES},
+        **machine(LIBRARIES),
         "data_packages": dict(sorted((package.name, package.version) for package in carriers)),
     }
 

@@ -189,6 +189,13 @@ def test_false_findings_stay_within_alpha(posthoc, n, k):
     assert fewest / 2 <= sum(result.omnibus.p_value <= alpha for result in results) <= most
 
 
+@pytest.mark.parametrize("k", [2, 5, 30, 500])
+def test_nemenyis_distribution_is_scipys(k):
+    z = np.linspace(0, 6, 25)
+    expected = stats.studentized_range.sf(z * np.sqrt(2), k, np.inf)
+    assert_allclose(ml.stats.pairwise.nemenyi(z, k), expected, atol=1e-9)
+
+
 def test_the_permutation_p_value_is_near_iman_davenports():
     result = ml.compare(np.random.default_rng(0).normal(np.arange(8) / 8, 1, (20, 8)))
     assert result.omnibus.name == "Friedman (permutation)"

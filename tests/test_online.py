@@ -170,7 +170,7 @@ def test_memory_does_not_grow_with_the_stream():
         run = prequential(Spy(), stream, window=100, fading=0.99, progress=False)
         found = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert len(run.trace) <= 3 * 128
+        assert len(run.trace) <= 3 * 64
         return found
 
     assert peak(300_000) < 1.3 * peak(100_000)

@@ -64,7 +64,7 @@ def efficiency(
         None if importance is None else _importance(importance, criteria, tolerance),
         tolerance,
     )
-    values = np.column_stack([numbers(table, name) for name in criteria])
+    values = numbers(table, criteria).to_numpy()
     _check(table, criteria, values, settings)
     groups = np.zeros(len(table), dtype=int)
     if by is not None:

@@ -44,7 +44,9 @@ class Store:
                 raise InputError(f"{path} has commas in its numbers. Save it with decimal points.")
         stored = folder_table(self.folder, "performance")
         other_times = [name for name in stored if is_time(name) and name not in _COLUMNS]
-        if other_times or ("accuracy" in stored and numbers(stored, "accuracy").max() > 1):
+        if other_times or (
+            "accuracy" in stored and numbers(stored, ["accuracy"]).max(axis=None) > 1
+        ):
             raise InputError(
                 f"{self.folder} has accuracies in per cent, or times other than train_time and "
                 "test_time. Convert them, or measure into a new folder."

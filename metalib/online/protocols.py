@@ -6,8 +6,9 @@ import math
 import pickle
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -20,9 +21,10 @@ from metalib.online.scoreboard import Scoreboard, measure_names, whole_number
 from metalib.progress import progress_bar
 
 Stream = Iterable[tuple[Any, Any]]
+Block = tuple[list[Any], list[Any]]  # targets, and the learner's answers
 
 _BLOCK = 4096  # examples scored at once, at most
-_POINTS = 128  # a trace of unstated spacing is thinned to between this many points and half
+_POINTS = 64  # a trace of unstated spacing is thinned to between this many points and half
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,8 +104,9 @@ def prequential(
     examples, learner, board = _prepare(
         model, stream, measures, window, fading, task, classes, positive
     )
-    pairs = _immediate(learner, examples) if delay <= 1 else _delayed(learner, examples, delay)
-    return _follow(pairs, board, model, every, _length(stream), progress)
+    at_once, late = partial(_immediate, learner, examples), _delayed(learner, examples, delay)
+    step = at_once if delay <= 1 else partial(_block, late)
+    return _follow(step, board, model, every, _length(stream), progress)
 
 
 def holdout(
@@ -153,7 +156,15 @@ def holdout(
             for x, y in held if reuse else []:
                 learner.learn_one(x, y)
 
-    return _follow(tests(), board, model, buffer, _length(stream), progress, 1 + every / buffer)
+    return _follow(
+        partial(_block, tests()),
+        board,
+        model,
+        buffer,
+        _length(stream),
+        progress,
+        1 + every / buffer,
+    )
 
 
 def score(
@@ -228,12 +239,18 @@ def _prepare(
     return examples, learner, board
 
 
-def _immediate(learner: Any, examples: Stream) -> Iterator[tuple[Any, Any]]:
-    predict, learn = learner.predict_one, learner.learn_one
-    for x, y in examples:
-        answer = predict(x)
+def _immediate(learner: Any, examples: Stream, count: int) -> Block:
+    predict, learn, targets, answers = learner.predict_one, learner.learn_one, [], []
+    for x, y in itertools.islice(examples, count):
+        answers.append(predict(x))
+        targets.append(y)
         learn(x, y)
-        yield y, answer
+    return targets, answers
+
+
+def _block(pairs: Iterator[tuple[Any, Any]], count: int) -> Block:
+    block = list(itertools.islice(pairs, count))
+    return [target for target, _ in block], [answer for _, answer in block]
 
 
 def _delayed(learner: Any, examples: Stream, delay: int) -> Iterator[tuple[Any, Any]]:
@@ -253,7 +270,7 @@ def _delayed(learner: Any, examples: Stream, delay: int) -> Iterator[tuple[Any, 
 
 
 def _follow(
-    pairs: Iterator[tuple[Any, Any]],
+    step: Callable[[int], Block],
     board: Scoreboard,
     model: Any,
     every: int | None,
@@ -269,10 +286,10 @@ def _follow(
     with progress_bar(progress, length, "examples") as bar:
         while True:
             began = time.process_time()
-            block = list(itertools.islice(pairs, min(_BLOCK, spacing - seen % spacing)))
+            block, answers = step(min(_BLOCK, spacing - seen % spacing))
             seconds += time.process_time() - began
             if block:
-                board.add([pair[0] for pair in block], [pair[1] for pair in block])
+                board.add(block, answers)
                 seen += len(block)
                 bar.update(round(len(block) * read_per_test))
             if seen > noted and (not block or seen % spacing == 0):

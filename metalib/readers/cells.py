@@ -57,8 +57,9 @@ def _text(path: Path) -> str:
 def _delimited(path: Path) -> pd.DataFrame:
     text = _text(path)
 
-    def rows(separator: str, part: str) -> list[list[str]]:
-        return list(csv.reader(io.StringIO(part, None), delimiter=separator, skipinitialspace=True))
+    def rows(separator: str, part: str) -> list[tuple[str, ...]]:
+        reader = csv.reader(io.StringIO(part, None), delimiter=separator, skipinitialspace=True)
+        return [tuple(map(str.strip, row)) for row in reader]
 
     def fit(separator: str) -> int:
         """How many lines it splits alike. A comma comes last, since numbers may hold commas."""
@@ -73,7 +74,7 @@ def _delimited(path: Path) -> pd.DataFrame:
         raise InputError(f"{path.name} cannot be split: {error}. Is a quote left open?") from error
     width = max(map(len, lines), default=0)
     check_size(width * len(lines), 2 * MOST_CELLS, f"cells in {path.name}")
-    cells = [[*map(str.strip, line), *[""] * (width - len(line))] for line in lines]
+    cells = [line + ("",) * (width - len(line)) for line in lines]
     return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="line"), dtype=object)
 
 

@@ -5,7 +5,13 @@ from pathlib import Path
 import pandas as pd
 
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES, find_column, without_remarks, without_summaries
+from metalib.layouts import (
+    ALGORITHM_NAMES,
+    DATASET_NAMES,
+    find_column,
+    without_remarks,
+    without_summaries,
+)
 from metalib.metadata import MetaData
 from metalib.readers.cells import read_cells
 from metalib.readers.values import typed
@@ -66,9 +72,11 @@ def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
         )
     notes += performance.attrs.get("notes", [])
     performance = without_summaries(performance, "dataset", notes)
-    performance = without_remarks(performance, notes, [*_NAMES, "accuracy", *fold_columns(performance)])
+    performance = without_remarks(
+        performance, notes, [*_NAMES, "accuracy", *fold_columns(performance)]
+    )
     for name in performance.columns[performance.columns.str.fullmatch(r"(\w+_)?accuracy")]:
-        if 1 + 1e-9 < (values := numbers(performance, name)).max():
+        if 1 + 1e-9 < (values := numbers(performance, [name])[name]).max():
             performance[name] = _as_shares(values, notes)
     features = folder_table(folder, "features", decimal)
     if features.empty:
@@ -76,8 +84,8 @@ def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
     features = without_remarks(without_summaries(features, "dataset", notes), notes, _NAMES)
     spelling = {name.casefold(): name for name in performance["dataset"].dropna().unique()}
     features["dataset"] = [spelling.get(str(n).casefold(), n) for n in features["dataset"]]
-    measures = {name: numbers(features, name) for name in features if name not in _NAMES}
-    return MetaData(performance, features.assign(**measures), notes)
+    measures = numbers(features, [name for name in features if name not in _NAMES])
+    return MetaData(performance, measures.join(features.filter(["dataset", "family"])), notes)
 
 
 def folder_file(folder: Path, stem: str) -> Path | None:

@@ -94,7 +94,9 @@ def _plain_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
 
 def _bare(word: str) -> str:
     """A number without its spread, its bold marks and its per cent sign."""
-    number = _SPREAD.sub("", unicodedata.normalize("NFKC", word).replace("−", "-").replace("*", "").strip())
+    number = _SPREAD.sub(
+        "", unicodedata.normalize("NFKC", word).replace("−", "-").replace("*", "").strip()
+    )
     return number.removesuffix("%").strip()
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, ndtri
 
 from metalib.errors import InputError, choose
 from metalib.ranking import mid_ranks
@@ -37,7 +37,7 @@ def critical_difference(
             f"not {alpha} with {algorithms}."
         )
     if control:
-        q = stats.norm.isf(alpha / (2 * (algorithms - 1)))
+        q = -ndtri(alpha / (2 * (algorithms - 1)))
     else:
         q = _nemenyi_q(algorithms, alpha)
     return float(q * standard_error(algorithms, datasets))
@@ -45,13 +45,26 @@ def critical_difference(
 
 @lru_cache
 def _nemenyi_q(algorithms: int, alpha: float) -> float:
-    return stats.studentized_range.isf(alpha, algorithms, np.inf) / math.sqrt(2)
+    from scipy.optimize import brentq
+
+    return brentq(
+        lambda z: math.log(nemenyi(np.array([z]), algorithms)[0] / alpha), 0, 9, xtol=1e-10
+    )
 
 
 def nemenyi(z: np.ndarray, algorithms: int) -> np.ndarray:
-    """Nemenyi's p-values for the z of equation 4.19."""
-    distinct, same = np.unique(np.abs(z).round(12), return_inverse=True)
-    return stats.studentized_range.sf(distinct * math.sqrt(2), algorithms, np.inf)[same]
+    """Nemenyi's p-values for the z of equation 4.19: the tail of the studentised range.
+
+    Given that the largest of k normal values is x, their range exceeds q unless all others lie
+    above x - q. SciPy integrates that once for each q, too slowly for thousands of pairs.
+    """
+    q, same = np.unique(np.abs(z).round(12) * math.sqrt(2), return_inverse=True)
+    x = np.arange(-8, 12, 0.125)
+    below = ndtr(x)
+    largest = np.exp(-(x**2) / 2) * below ** (algorithms - 1)  # its density, but for a factor
+    with np.errstate(divide="ignore"):
+        wider = -np.expm1((algorithms - 1) * np.log1p(-ndtr(x - q[:, None]) / below))
+    return np.minimum(wider @ largest / largest.sum(), 1)[same]
 
 
 def adjust(p_values: np.ndarray, method: str) -> np.ndarray:
@@ -91,6 +104,8 @@ def wilcoxon(first: Any, second: Any, zeros: str = "drop") -> Test:
     large = np.count_nonzero(signed, axis=-1) > _EXACT_UP_TO
     p_values = np.empty(statistic.shape)
     if large.any():
+        from scipy import stats
+
         data = signed[large] if zeros == "drop" else (ranks * np.sign(difference))[large]
         p_values[large] = stats.wilcoxon(
             data,

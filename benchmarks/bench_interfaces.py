@@ -47,7 +47,7 @@ def commands(seed: int) -> Iterator[Row]:
     yield limit("import pandas, scipy.stats", base, "s")
     with tempfile.TemporaryDirectory() as name:
         write_inputs(folder := Path(name), seed)
-        for work, arguments, most in [
+        cases: list[tuple[str, list[Any], float | None]] = [
             ("--help", ["--help"], 0.3),
             ("compare, 30 x 8", ["compare", folder / "scores-small.csv"], 1.3),
             ("compare, 200 x 100", ["compare", folder / "scores-large.csv"], None),
@@ -56,7 +56,8 @@ def commands(seed: int) -> Iterator[Row]:
             ("rank, 12 algorithms", ["rank", folder / "units-small.csv"], None),
             ("rank, 2,000 algorithms", ["rank", folder / "units-large.csv"], None),
             ("evaluate, bundled meta-data", ["evaluate"], None),
-        ]:
+        ]
+        for work, arguments, most in cases:
             yield limit(f"metalib {work}", metalib(*arguments) / base, "imports", most)
         running = ["advise", folder / "data-large.csv", "--target", "y", "--run", "--budget"]
         start_up = metalib(*running, "0.001")

@@ -59,7 +59,7 @@ def scores(datasets: int, algorithms: int, seed: int) -> pd.DataFrame:
 
 
 def comparing(seed: int) -> Iterator[Row]:
-    """The p-values of all pairs against scikit-posthocs, and the critical difference against autorank."""
+    """All p-values against scikit-posthocs, and the critical difference against autorank."""
     import autorank
     import scikit_posthocs as posthocs
     from scipy import stats

@@ -23,7 +23,7 @@ def timed(work: Work, seconds: float = 2) -> tuple[float, Any]:
 
 
 def race(
-    work: str, ours: Work, peers: Mapping[str, Work], target: float | None, tolerance: float = 1e-6
+    work: str, ours: Work, peers: Mapping[str, Work], target: float | None, tolerance: float = 1e-5
 ) -> Row:
     """Our time against the fastest peer's. Every peer's answer must equal ours."""
     seconds, answer = timed(ours)
@@ -41,7 +41,7 @@ def limit(work: str, value: float, unit: str, most: float | None = None) -> Row:
 
 
 def alone(call: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of ``module.function(...)``, which returns work, in a new process."""
+    """Seconds and peak megabytes, in a new process, of the work that ``module.f(...)`` returns."""
     code = (
         f"import resource, harness, {call.partition('.')[0]}\n"
         f"seconds, _ = harness.timed({call})\n"

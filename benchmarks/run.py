@@ -24,25 +24,25 @@ GROUPS = {
     "notebook": bench_interfaces.notebook,
     "book": bench_interfaces.book,
 }
-PACKAGES = "cvxpy highspy numpy pandas scipy river dealib DEAPack Pyfrontier pymfe scikit-posthocs autorank"
+PACKAGES = [
+    *("cvxpy", "highspy", "numpy", "pandas", "scipy", "river"),
+    *("dealib", "DEAPack", "Pyfrontier", "pymfe", "scikit-posthocs", "autorank"),
+]
 
 
 def main() -> None:
     """Each run draws a fresh seed, so that nothing can be tuned to its inputs."""
     results = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {"groups": {}}
-    results["machine"] = machine(PACKAGES.split())
+    results["machine"] = machine(PACKAGES)
     for name in sys.argv[1:] or GROUPS:
         seed, rows = secrets.randbelow(10**6), []
         for row in GROUPS[name](seed):
             rows.append(row)
-            ratio = (
-                f"{row['peers'][row['peer']] / row['seconds']:.1f} x {row['peer']}"
-                if "peer" in row
-                else ""
-            )
-            print(
-                f"{row['work']}: {row.get('seconds', row.get('value')):.3g} {row.get('unit', 's')} {ratio}"
-            )
+            if "peer" in row:
+                factor = row["peers"][row["peer"]] / row["seconds"]
+                print(f"{row['work']}: {factor:.1f} times as fast as {row['peer']}")
+            else:
+                print(f"{row['work']}: {row['value']:.3g} {row['unit']}")
         results["groups"][name] = {"seed": seed, "date": date.today().isoformat(), "rows": rows}
         with replacing(RESULTS) as draft:
             draft.write_text(json.dumps(results, indent=1) + "\n", "utf-8")

@@ -35,7 +35,6 @@ def glued(notebook: Any) -> dict[str, str]:
     return {
         scrap.name: ast.literal_eval(data[scrap.mime_prefix + "text/plain"])
         for scrap, data in kept
-        if len(data) == 1
     }
 
 

@@ -21,7 +21,7 @@ def write_chart_script(app: Any) -> None:
     """One copy of Vega for all pages, in a function scope so that its names clash with none."""
     script = Path(app.outdir, "_static", "vega.js")
     script.parent.mkdir(parents=True, exist_ok=True)
-    bundle = vl_convert.javascript_bundle(vl_version="5.20")
+    bundle = vl_convert.javascript_bundle(vl_version="5.20")  # type: ignore[call-arg]
     script.write_text(f"(function () {{\n{bundle}\n}})();", "utf-8")
 
 

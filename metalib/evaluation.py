@@ -84,8 +84,9 @@ class Evaluation(Shown):
     in random order, and each measure is the mean over 100 such orders, the same for all advisors.
 
     >>> from metalib import load_metadata
-    >>> evaluate(load_metadata(), ["random"]).regret(horizon=[1, 19]).groupby("horizon").size().tolist()
-    [120, 120]
+    >>> evaluation = evaluate(load_metadata(), ["random"])
+    >>> float(evaluation.regret(horizon=19)["regret"].max())
+    0.0
     """
 
     meta: MetaData
@@ -135,7 +136,7 @@ class Evaluation(Shown):
 
     @cached_property
     def orders(self) -> pd.DataFrame:
-        """``advisor``, ``dataset``, ``position`` and ``algorithm``; ties in the first random order."""
+        """``advisor``, ``dataset``, ``position`` and ``algorithm``; ties in one random order."""
         parts = []
         for i, advisor in enumerate(self.advisors):
             orders = [

@@ -58,7 +58,7 @@ def as_scores(
         table, dataset, algorithm = _transposed(table, algorithm, notes), "dataset", None
     else:
         dataset = dataset or label_column(table.drop(columns=[algorithm, *folds]), "dataset")
-    if folds and dataset is None or dataset and _names_folds(table[dataset]):
+    if (folds and dataset is None) or (dataset and _names_folds(table[dataset])):
         raise InputError(
             "These rows are folds of one data set. Folds share their examples, so they cannot "
             "stand in for data sets. Add a column 'dataset' with results on two or more."

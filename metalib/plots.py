@@ -10,6 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from metalib.errors import choose
 from metalib.files import replacing
@@ -36,8 +37,8 @@ def critical_difference(comparison: Comparison, ax: Axes | None = None) -> Axes:
     top = 1 + 0.5 * len(groups)
     for place, (name, rank) in enumerate(ranks.items()):
         on_left = place < left
-        y, end = top + (place if on_left else k - 1 - place), 1 if on_left else k
-        end += (-0.03 if on_left else 0.03) * (k - 1)
+        y = top + (place if on_left else k - 1 - place)
+        end = 1 - 0.03 * (k - 1) if on_left else k + 0.03 * (k - 1)
         ax.plot([rank, rank, end], [0, y, y], color="0.25", linewidth=0.8, clip_on=False)
         ax.annotate(
             f"{name}  ({rank:.2f})" if on_left else f"({rank:.2f})  {name}",
@@ -65,7 +66,8 @@ def critical_difference(comparison: Comparison, ax: Axes | None = None) -> Axes:
     for side, spine in ax.spines.items():
         spine.set_visible(side == "top")
     against = "" if comparison.control is None else " from the control (bold)"
-    legend = f"Bars join those not found to differ{against}: {comparison.posthoc}, α = {comparison.alpha:g}"  # noqa: RUF001
+    legend = f"Bars join those not found to differ{against}: "
+    legend += f"{comparison.posthoc}, α = {comparison.alpha:g}"
     legend += "" if gap is None else f", CD = {gap:.2f}"
     if not comparison.bars_suffice:
         legend += "\nSome pairs that do not differ have no bar: see the pairwise matrix."
@@ -81,7 +83,7 @@ def critical_difference(comparison: Comparison, ax: Axes | None = None) -> Axes:
         size="small",
     )
     if gap is not None and gap <= k - 1:
-        ruler = mpl.transforms.offset_copy(ax.transData, ax.get_figure(), y=40, units="points")
+        ruler = ax.transData + ScaledTranslation(0, 40 / 72, ax.figure.dpi_scale_trans)
         ax.plot([1, 1 + gap], [0, 0], "|-", color="0.25", transform=ruler, clip_on=False, gid="cd")
         ax.annotate("CD", (1, 0), (-5, 40), textcoords="offset points", ha="right", va="center")
     return ax

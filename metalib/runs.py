@@ -40,7 +40,7 @@ def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     values = loose_numbers(cells)
     if not np.isfinite(values).all():
         wrong = ~np.isfinite(values) & cells.notna().to_numpy()
-        for column in np.flatnonzero(wrong.any(axis=0)):
+        for column in np.flatnonzero(wrong.any(axis=0)).tolist():
             raise InputError(
                 f"{cell_name(table, columns[column], wrong[:, column])} is not a finite number. "
                 "Correct it, or leave it empty if it is unknown."

@@ -1,7 +1,7 @@
 """Rank the algorithms in a user's own table, under her preferences and bounds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -22,7 +22,7 @@ from metalib.rankers import A3R, ARR, DEA, AverageRank, Ranker
 from metalib.runs import fold_columns, is_time
 
 RANKERS = ("dea-radial", "dea-additive", "dea-input", "dea-output", "arr", "a3r", "average-rank")
-_LOOKS_LIKE = {
+_LOOKS_LIKE: dict[str, Callable[[str], object]] = {
     "time": is_time,
     "accuracy": re.compile(r"(^|_)acc").search,
     "complexity": re.compile(r"size|complex|bytes|param|nodes|leaves|hyp").search,

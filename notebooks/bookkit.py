@@ -13,7 +13,6 @@ import seaborn as sns
 from IPython import get_ipython
 from IPython.display import HTML, display
 from matplotlib_inline.backend_inline import set_matplotlib_formats
-
 from metalib.display import html_table
 
 PALETTE = sns.color_palette("colorblind").as_hex()
@@ -51,11 +50,13 @@ sns.set_theme(
 pd.set_option("display.precision", 3, "display.max_columns", 30)
 as_html = get_ipython().display_formatter.formatters["text/html"]
 as_html.for_type(pd.DataFrame, html_table)
-as_html.for_type(pd.Series, lambda column: html_table(column.to_frame(column.name or "")))
+as_html.for_type(
+    pd.Series, lambda column: html_table(column.to_frame(column.name or ""))
+)
 
 
-def glue(**values: Any) -> None:
-    """Keep text or figures for the prose to quote by name."""
+def glue(**values: str) -> None:
+    """Keep texts for the prose to quote by name."""
     if IN_BOOK:
         import myst_nb
 
@@ -65,7 +66,13 @@ def glue(**values: Any) -> None:
 
 def verdict(same_direction: bool, same_digits: bool = False) -> str:
     """The scorecard's word for how our result stands to a paper's."""
-    return "reproduced" if same_digits else "same direction" if same_direction else "differs"
+    return (
+        "reproduced"
+        if same_digits
+        else "same direction"
+        if same_direction
+        else "differs"
+    )
 
 
 def whiskers(
@@ -81,7 +88,13 @@ def whiskers(
     colours = [COLOURS.get(name.split(" (")[0], colour) for name in names]
     palette = dict(zip(names, colours, strict=True))
     sns.scatterplot(
-        x=table["mean"].to_numpy(), y=names, hue=names, palette=palette, legend=False, s=45, ax=ax
+        x=table["mean"].to_numpy(),
+        y=names,
+        hue=names,
+        palette=palette,
+        legend=False,
+        s=45,
+        ax=ax,
     )
     ax.hlines(range(len(names)), table["low"], table["high"], colors=colours)
     if zero:
@@ -99,17 +112,26 @@ def live(chart: Any, alt: str, height: int = 300) -> None:
     """Show an Altair chart: as HTML in the site, and as Vega-Lite 5 in JupyterLab."""
     import altair
 
-    chart = chart.properties(width="container", height=height, description=alt, background="white")
+    chart = chart.properties(
+        width="container", height=height, description=alt, background="white"
+    )
     chart = chart.configure_range(category=PALETTE).configure_view(stroke=None)
     chart = chart.configure_axis(
         grid=False, labelFontSize=11, titleFontSize=12, titleFontWeight="normal"
     )
     with altair.data_transformers.disable_max_rows():
-        spec: Mapping[str, Any] = chart.configure_legend(orient="top", labelFontSize=11).to_dict()
+        spec: Mapping[str, Any] = chart.configure_legend(
+            orient="top", labelFontSize=11
+        ).to_dict()
     if not IN_BOOK:
-        display({"application/vnd.vegalite.v5+json": spec, "text/plain": alt}, raw=True)
+        display(
+            {"application/vnd.vegalite.v5+json": spec, "text/plain": alt}, raw=True
+        )
         return
-    name, source = f"live-{uuid.uuid4().hex}", json.dumps(spec).replace("<", "\\u003c")
+    name, source = (
+        f"live-{uuid.uuid4().hex}",
+        json.dumps(spec).replace("<", "\\u003c"),
+    )
     display(
         HTML(
             f'<div class="live" id="{name}" role="group" aria-label="{escape(alt)}"></div>'

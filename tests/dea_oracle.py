@@ -1,4 +1,4 @@
-"""The DEA models from their definitions, one SciPy programme a unit, sharing no code with metalib."""
+"""The DEA models from their definitions, one SciPy programme a unit, without metalib."""
 
 import numpy as np
 from scipy.optimize import linprog

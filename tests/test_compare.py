@@ -96,7 +96,7 @@ def test_folds_are_not_data_sets(case):
     named = folds.assign(fold="Fold " + folds["fold"].astype(str)).rename(columns={"fold": "x"})
     long = folds.melt("fold", var_name="algorithm").assign(dataset="only")
     for table in (folds, folds.set_index("fold"), named, long):
-        with pytest.raises(ml.InputError, match="(?i)folds"):
+        with pytest.raises(ml.InputError, match=r"(?i)folds"):
             ml.compare(table)
 
 

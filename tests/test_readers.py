@@ -65,7 +65,8 @@ def test_excel_parquet_and_arff(write, tmp_path):
     table = pd.DataFrame(EXPECTED)
     table.to_excel(tmp_path / "a.XLSX", index=False, startrow=2, startcol=1, engine="openpyxl")
     table.set_index("dataset").to_parquet(tmp_path / "a.parquet")
-    head = "@relation r\n@attribute dataset string\n@attribute tree real\n@attribute Müller real\n@data\n"
+    head = "@relation r\n@attribute dataset string\n"
+    head += "@attribute tree real\n@attribute Müller real\n@data\n"
     write(head + CLEAN.split("\n", 1)[1].replace(",,", ",?,"), "a.arff")
     for name in ("a.XLSX", "a.parquet", "a.arff"):
         assert_clean(tmp_path / name)

@@ -1,7 +1,8 @@
 """The five commands. The library is imported on first use, so that ``--help`` is quick."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -120,7 +121,7 @@ def compare(
     if plot is not None:
         ml.plots.save(result, plot)
     show(result, form, result.notes)
-    escapes = {
+    escapes: dict[Form, Callable[[str], str]] = {
         Form.table: str,
         Form.markdown: ml.export.markdown_text,
         Form.latex: ml.export.latex_text,
@@ -225,7 +226,7 @@ def measure(
     datasets = {path.stem: ml.read_dataset(path, target, decimal, sheet) for path in data}
     if len(datasets) < len(data):
         raise InputError("Two files have the same name, which names the data set. Rename one.")
-    estimators = {}
+    estimators: dict[str, Any] = {}
     for name in algorithm or []:
         estimators |= {name.split(":")[-1]: opt.own(name)} if ":" in name else as_estimators(name)
     meta = ml.measure(

@@ -63,7 +63,7 @@ class Frontiers:
         order = np.argsort(-strength, axis=1, kind="stable") + first
         self.rivals = order[:, :_RIVALS]
         beaten = _covers(self.rays[self.rivals], self.rays[order])
-        beaten &= np.tri(*beaten.shape[1:], k=-1, dtype=bool)  # of twins, only the first counts
+        beaten &= np.tri(self.size, beaten.shape[2], -1, bool)  # of twins, only the first counts
         beaten_by = beaten.sum(axis=2)
         kept = beaten_by <= leave_out  # a unit that only one beats is a peer of that one
         places = np.argsort(~kept, axis=1, kind="stable")[:, : kept.sum(axis=1).max()]

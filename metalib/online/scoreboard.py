@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from metalib.errors import InputError, choose, listing
 from metalib.online.measures import MEASURES, Value
@@ -19,7 +20,11 @@ def measure_names(measures: Sequence[str] | None) -> list[str]:
 
 def whole_number(value: Any, least: int, what: str) -> int:
     """``value`` as an integer, or an error that says what it must be."""
-    if not (isinstance(value, int | float | np.number) and value >= least and value % 1 == 0):
+    if not (
+        isinstance(value, int | float | np.integer | np.floating)
+        and value >= least
+        and value % 1 == 0
+    ):
         raise InputError(f"{what} must be a whole number from {least} up, not {value!r}.")
     return int(value)
 
@@ -100,7 +105,7 @@ class Scoreboard:
             unusable = ~np.isfinite(examples)
         else:
             examples = np.array([np.fromiter(row, dtype=object) for row in rows])
-            unusable = np.equal(examples[:2], None) | (examples[:2] != examples[:2])
+            unusable = pd.isna(examples[:2])
         if unusable.any():
             row, column = np.argwhere(unusable)[0]
             cause = [

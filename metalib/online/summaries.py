@@ -80,7 +80,8 @@ class Sample:
     CAPACITY = 16_384
 
     def __init__(self) -> None:
-        self.values, self.weights = np.empty(0), np.empty(0)
+        self.values: np.ndarray = np.empty(0)
+        self.weights: np.ndarray = np.empty(0)
 
     def add(self, values: np.ndarray, weights: np.ndarray, decay: float, pivot: float = 0) -> None:
         """Values on opposite sides of ``pivot`` stay apart, so deviations from it stay exact."""

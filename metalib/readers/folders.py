@@ -41,7 +41,7 @@ def load_metadata(name: str = "corpus") -> MetaData:
 
 
 def load_table(name: str) -> pd.DataFrame:
-    """A bundled table: our ``algorithms`` and ``datasets``; the paper's ``consistency``, ``profiles``.
+    """Our ``algorithms`` or ``datasets``, or the paper's ``consistency`` or ``profiles``.
 
     >>> len(load_table("consistency"))
     156
@@ -76,7 +76,7 @@ def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
         performance, notes, [*_NAMES, "accuracy", *fold_columns(performance)]
     )
     for name in performance.columns[performance.columns.str.fullmatch(r"(\w+_)?accuracy")]:
-        if 1 + 1e-9 < (values := numbers(performance, [name])[name]).max():
+        if (values := numbers(performance, [name])[name]).max() > 1 + 1e-9:
             performance[name] = _as_shares(values, notes)
     features = folder_table(folder, "features", decimal)
     if features.empty:

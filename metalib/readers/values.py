@@ -56,7 +56,7 @@ def typed(cells: pd.DataFrame, names: Collection[str], decimal: str | None) -> p
 
 
 def labels(column: pd.Series, shortest: int = 1) -> pd.Series:
-    """Names as text. Those that differ only in spaces or, from ``shortest`` letters, in case are one."""
+    """Names as text, spelt alike if only spaces or (from ``shortest`` letters) case differ."""
     codes, words = pd.factorize(column)
     spelt: dict[str, str] = {}
     texts = []
@@ -148,7 +148,7 @@ def _column(
     percent = is_number & ["%" in word for word in words]
     if percent.any() and (unsure := ~percent & (np.abs(values) > 1)).any():
         raise InputError(
-            f"{cell_name(cells, name, unsure[codes])} has no % sign, though others in its column do. "
+            f"{cell_name(cells, name, unsure[codes])} has no % sign, though others there do. "
             "Write all with one, or all without."
         )
     values[percent] = [float(f"{value / 100:.15g}") for value in values[percent]]

@@ -171,9 +171,10 @@ def _cautions(scores: pd.DataFrame, pairs: pd.DataFrame, alpha: float, method: s
 
     cautions = []
     if not possible(n):
+        enough = next(filter(possible, itertools.count(n)))
         cautions.append(
             f"The table is too small: with {n} data sets no difference can be significant at "
-            f"alpha = {alpha:g}. This test needs at least {next(filter(possible, itertools.count(n)))}."
+            f"alpha = {alpha:g}. This test needs at least {enough}."
         )
     means = scores.mean()
     if mid_ranks(means)[0] > mid_ranks(means).min():

@@ -70,7 +70,9 @@ def permutation_friedman(ranks: Any) -> Test:
         p_value = chances[(sums**2).sum(axis=1) >= observed].sum()
         return Test("Friedman (exact)", statistic, min(float(p_value), 1.0))
     rng = np.random.default_rng(0)
-    sums = sum(rng.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1) for row in rows)
+    sums = np.zeros((_SHUFFLES, k), dtype=np.int64)
+    for row in rows:
+        sums += rng.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1)
     as_large = ((sums**2).sum(axis=1) >= observed).sum()
     return Test("Friedman (permutation)", statistic, float(as_large + 1) / (_SHUFFLES + 1))
 

@@ -36,10 +36,7 @@ def critical_difference(
             f"alpha lies between 1e-9 and 1, such as 0.05, and needs 2 or more algorithms; "
             f"not {alpha} with {algorithms}."
         )
-    if control:
-        q = -ndtri(alpha / (2 * (algorithms - 1)))
-    else:
-        q = _nemenyi_q(algorithms, alpha)
+    q = -ndtri(alpha / (2 * (algorithms - 1))) if control else _nemenyi_q(algorithms, alpha)
     return float(q * standard_error(algorithms, datasets))
 
 

@@ -6,6 +6,7 @@ The numbers come from the last build of the book.
 import argparse
 import ast
 import hashlib
+import json
 import re
 import shutil
 from pathlib import Path
@@ -28,14 +29,11 @@ def chapters() -> dict[str, str]:
     return {name: f"{number:02}_{name}.ipynb" for number, name in enumerate(names)}
 
 
-def glued(notebook: Any) -> dict[str, str]:
-    """The texts that an executed notebook keeps for its prose."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    kept = [(o.metadata.scrapbook, o.data) for o in outputs if "scrapbook" in o.get("metadata", {})]
-    return {
-        scrap.name: ast.literal_eval(data[scrap.mime_prefix + "text/plain"])
-        for scrap, data in kept
-    }
+def glued(name: str) -> dict[str, str]:
+    """The texts that a chapter kept for its prose when it was last executed."""
+    file = EXECUTED / f"{name}.glue.json"
+    kept = json.loads(file.read_text("utf-8")) if file.exists() else {}
+    return {key: ast.literal_eval(output["data"]["text/plain"]) for key, output in kept.items()}
 
 
 def plain(text: str, values: dict[str, str], files: dict[str, str]) -> str:
@@ -97,7 +95,7 @@ def write(folder: Path, solutions: bool) -> None:
                 )
                 continue
         executed = nbformat.read(EXECUTED / f"{name}.ipynb", 4)
-        nbformat.write(handout(executed, glued(executed), solutions), folder / file)
+        nbformat.write(handout(executed, glued(name), solutions), folder / file)
 
 
 if __name__ == "__main__":

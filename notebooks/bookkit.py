@@ -20,9 +20,9 @@ BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = PALETTE
 COLOURS = {
     "arr": BLUE,
     "dea-radial": ORANGE,
-    "dea-additive": BROWN,
+    "dea-additive": PURPLE,
     "a3r": SKY,
-    "average-rank": PURPLE,
+    "average-rank": BROWN,
     "fastest-first": PINK,
     "random": GREY,
     "portfolio": GREEN,

@@ -22,6 +22,14 @@ def as_frame(X: Any) -> pd.DataFrame:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"Several columns are named {listing(twice)}. Give each its own name.")
+    for name in frame.columns[frame.dtypes == "object"]:
+        if types.infer_dtype(frame[name]) in (
+            "integer",
+            "floating",
+            "mixed-integer-float",
+            "decimal",
+        ):
+            frame[name] = pd.to_numeric(frame[name]).astype(float)
     return frame.infer_objects()
 
 

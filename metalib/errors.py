@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from types import ModuleType
@@ -41,10 +42,14 @@ def choose(name: object, options: Iterable[object], what: str) -> str:
     Traceback (most recent call last):
     metalib.errors.InputError: There is no column 'acuracy'. Did you mean 'accuracy'? ...
     """
+
+    def letters(text: object) -> str:
+        return name_key(str(text)).replace("_", "")
+
     known = [str(option) for option in options]
     if str(name) in known:
         return str(name)
-    matches = [option for option in known if name_key(option) == name_key(name)]
+    matches = [option for option in known if letters(option) == letters(name)]
     if len(matches) == 1:
         return matches[0]
     nearest = matches or difflib.get_close_matches(str(name), known, n=1)
@@ -56,10 +61,11 @@ def choose(name: object, options: Iterable[object], what: str) -> str:
 def name_key(name: object) -> str:
     """What is left of a name without letter case, stray spaces and the kind of separator.
 
-    >>> name_key(" Train  Time")
-    'train_time'
+    >>> name_key(" Train  Time"), name_key("TrainTime")
+    ('train_time', 'train_time')
     """
-    return "_".join(str(name).casefold().replace("-", " ").replace("_", " ").split())
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", str(name))
+    return "_".join(words.casefold().replace("-", " ").replace("_", " ").split())
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:

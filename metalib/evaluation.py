@@ -178,8 +178,7 @@ class Evaluation(Shown):
 
     def to_frame(self) -> pd.DataFrame:
         """The mean of each measure, a row for each advisor."""
-        means = self.results.groupby(["advisor", "measure"], sort=False)["value"].mean()
-        return means.unstack(sort=False)
+        return pd.DataFrame({m: self.table(m).mean() for m in self.results["measure"].unique()})
 
     def _remarks(self) -> list[str]:
         return self.notes

@@ -8,6 +8,7 @@ an axis at the end. A NaN accuracy is a failed run: it costs its time and yields
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from metalib.errors import InputError
 
@@ -105,8 +106,15 @@ def _discounts(accuracy: Any, time: Any, rate: Any) -> tuple[np.ndarray, np.ndar
     return np.nan_to_num(gain)[..., None], (1 + rates) ** -intervals[..., None]
 
 
+def _floats(values: Any) -> np.ndarray:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Accuracies and times must be plain numbers: {error}") from error
+
+
 def _accuracies(accuracy: Any) -> np.ndarray:
-    values = np.asarray(accuracy, dtype=float)
+    values = _floats(accuracy)
     if values.ndim == 0 or values.shape[-1] == 0:
         raise InputError("Give the accuracy of each candidate, as a list in the advised order.")
     if (np.isinf(values) | (values < 0)).any():
@@ -115,7 +123,10 @@ def _accuracies(accuracy: Any) -> np.ndarray:
 
 
 def _checked(accuracy: Any, time: Any) -> tuple[np.ndarray, np.ndarray]:
-    gain, seconds = _accuracies(accuracy), np.asarray(time, dtype=float)
+    labelled = isinstance(accuracy, pd.Series) and isinstance(time, pd.Series)
+    if labelled and time.index.is_unique and set(time.index) == set(accuracy.index):
+        time = time.loc[accuracy.index]
+    gain, seconds = _accuracies(accuracy), _floats(time)
     if gain.shape != seconds.shape:
         raise InputError(
             f"accuracy has shape {gain.shape} and time {seconds.shape}. Give both for each trial."

@@ -8,24 +8,25 @@ import numpy as np
 import pandas as pd
 
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.runs import FOLD_NAMES, average_folds, fold_columns, is_time, loose_numbers, numbers
+from metalib.labels import (
+    ALGORITHM_NAMES,
+    DATASET_NAMES,
+    find_column,
+    is_summary,
+    label_column,
+    with_labels_as_columns,
+    without_remarks,
+    without_summaries,
+)
+from metalib.runs import FOLD_NAMES, average_folds, fold_columns, is_time, numbers
 
-_ID = r"(_?(id|name|no|nr|number))?"
-DATASET_NAMES = re.compile(
-    rf"(openml_)?(data_?sets?|data|tasks?|problems?|benchmarks?|streams?|instances?|domain){_ID}|did"
-)
-ALGORITHM_NAMES = re.compile(
-    rf"(algorithm|algo|alg|model|method|classifier|regressor|learner|estimator|advisor|dmu|unit)s?{_ID}"
-)
-LABEL_NAMES = re.compile(r"id|name|index|no\.?|nr\.?|#|unnamed:?_\d+|")
-_SUMMARY = re.compile(
-    r"(overall_|grand_)?(average|avg\.?|mean|median|total|sum|std\.?(_?dev\.?)?|sd|wins?|overall"
-    r"|rank|#_?wins|w/t/l|win/tie/loss)(_(rank|score|accuracy|error|value)s?)?:?"
-)
 _ERROR_LIKE = re.compile(
     r"(^|[^a-z])(err(or)?s?|(log)?loss|r?mse|r?mae|s?mape|rrse|rmsle|regret|cost|rank|brier|nll"
-    r"|misclassification|perplexity|latency|memory|size|deviance|entropy|wer)($|[^a-z])"
+    r"|misclassification|perplexity|latency|memory|size|deviance|entropy|wer)($|[^a-z])|error"
 )
+
+
+_SCORE_LIKE = re.compile(r"(^|_)(acc(uracy)?|auc|f1|precision|recall|kappa|score)($|_)")
 
 
 class Scores(NamedTuple):
@@ -45,10 +46,8 @@ def as_scores(
     score: str | None,
 ) -> Scores:
     """Read a wide or a long table, average its folds, and say how it was read."""
-    table, notes = (
-        with_labels_as_columns(table, "dataset"),
-        list(getattr(table, "attrs", {}).get("notes", [])),
-    )
+    about = getattr(table, "attrs", {})  # what the reader noticed in the file
+    table, notes = with_labels_as_columns(table, "dataset"), list(about.get("notes", []))
     dataset = find_column(table, dataset, DATASET_NAMES, "dataset")
     algorithm = find_column(table, algorithm, ALGORITHM_NAMES, "algorithm")
     folds = [name for name in fold_columns(table) if name not in (dataset, algorithm)]
@@ -75,6 +74,7 @@ def as_scores(
             )
         rest = [name for name in without_remarks(table, notes, [dataset, *folds]) if name in rest]
         scores = _wide(table, dataset, folds, rest, notes)
+        _check_per_cent(scores, [name for name in about.get("percent", []) if name in scores])
         failed, named = pd.DataFrame(False, *scores.axes), list(filter(_is_error_like, rest))
         named *= len(named) > len(rest) / 2  # a lone "cost-sensitive" is only an algorithm's name
     else:
@@ -93,103 +93,9 @@ def as_scores(
     return Scores(scores, failed, higher, notes)
 
 
-def find_column(table: pd.DataFrame, given: str | None, names: re.Pattern[str], role: str) -> Any:
-    """The column that the user chose for a role, or the only one that is named like it."""
-    if given is not None:
-        return choose(given, table.columns, "column")
-    found = [name for name in table if names.fullmatch(name_key(name))]
-    exact = [name for name in found if name_key(name) == role]
-    if len(exact) != 1 and len(found) > 1:
-        # A name and an id for the same things are no ambiguity.
-        if len(table[found].drop_duplicates()) > table[found].nunique().min():
-            raise InputError(
-                f"Each of {listing(found)} could name the {role}. Choose with --{role} ({role}=)."
-            )
-        table.drop(columns=found[1:], inplace=True)
-    return next(iter(exact or found), None)
-
-
-def label_column(table: pd.DataFrame, role: str) -> Any:
-    """The column that labels the rows though its name does not say so, if there is one."""
-    if table.shape[1] == 0:
-        return None
-    values, first = loose_numbers(table), table.columns[0]
-    mostly_text = (~np.isnan(values)).sum(axis=0) < table.notna().to_numpy().sum(axis=0) / 2
-    texts = [n for n in table.columns[mostly_text] if name_key(n) not in ("status", "reason")]
-    if len(texts) > 1:
-        raise InputError(
-            f"The columns {listing(texts)} all hold text. Say which names the data sets and which "
-            "the algorithms, with --dataset and --algorithm (dataset= and algorithm=)."
-        )
-    if texts or LABEL_NAMES.fullmatch(name_key(first)):
-        return (texts or [first])[0]
-    ids, others = values[:, 0], values[:, 1:][np.isfinite(values[:, 1:])]
-    if not np.isfinite(ids).all() or (ids % 1).any() or len(set(ids)) < 3 or not len(others):
-        return None
-    if (values[:, 1:] != np.round(values[:, 1:])).any(axis=0).all() and (others % 1).any():
-        return first  # whole numbers beside nothing but fractions
-    counts_up = (np.diff(ids) >= 0).all() and table.index.name in ("line", "row")
-    if counts_up or not ((others.min() <= ids) & (ids <= others.max())).any():
-        raise InputError(
-            f"The first column, {first!r}, could hold ids or scores. If ids, give --{role} "
-            f"{first!r} ({role}=). If scores, put a column of names before it."
-        )
-    return None
-
-
-def without_summaries(
-    table: pd.DataFrame, labels: str, notes: list[str], keep: Any = None
-) -> pd.DataFrame:
-    """The table without rows such as "Average", and without the counter that pandas saves."""
-    names = table[labels].dropna().unique()
-    # An algorithm may well be called "mean", so among algorithms only closing rows are suspect.
-    select = itertools.takewhile if ALGORITHM_NAMES.fullmatch(name_key(labels)) else filter
-    summaries = list(select(lambda name: _SUMMARY.fullmatch(name_key(name)), names[::-1]))
-    if summaries:
-        notes.append(f"Left out as summaries: the rows {listing(summaries)}.")
-        table = table[~table[labels].isin(summaries)]
-    counters = [n for n in table if n not in (labels, keep) and LABEL_NAMES.fullmatch(name_key(n))]
-    if counters:
-        notes.append(f"Left out as labels: the columns {listing(map(repr, counters))}.")
-    return table.drop(columns=counters)
-
-
-def without_remarks(table: pd.DataFrame, notes: list[str], keep: Any = ()) -> pd.DataFrame:
-    """The table without the columns that hold text and no number at all."""
-    remarks = [
-        name
-        for name, dtype in table.dtypes.items()
-        if dtype.kind not in "fiub"
-        and name not in keep
-        and table[name].notna().any()
-        and pd.to_numeric(table[name], errors="coerce").isna().all()
-    ]
-    if remarks:
-        notes.append(f"Left out as text: the columns {listing(remarks)}.")
-    return table.drop(columns=remarks) if remarks else table
-
-
-def with_labels_as_columns(table: Any, role: str) -> pd.DataFrame:
-    """Named index levels become columns; an unnamed index of text names the ``role``."""
-    try:
-        table = pd.DataFrame(table).rename(columns=str)
-    except ValueError as error:
-        raise InputError(f"The results must be a table: {error}") from error
-    if table.empty or table.columns.has_duplicates:
-        raise InputError("The table must have rows, and a distinct name for each column.")
-    named = [n for n in table.index.names if n not in (None, "line", "row") and n not in table]
-    if named:
-        return table.reset_index(named).rename(columns=str)
-    names = DATASET_NAMES if role == "dataset" else ALGORITHM_NAMES
-    has_names = any(names.fullmatch(name_key(name)) for name in table)
-    if not has_names and not pd.api.types.is_integer_dtype(table.index):
-        return table.set_axis(table.index.map(str)).reset_index(names=role)
-    return table
-
-
 def _names_folds(labels: pd.Series) -> bool:
     stems = {re.sub(r"_?\d+$", "", name_key(label)) for label in labels.dropna().unique()}
-    return all(FOLD_NAMES.fullmatch(s) for s in stems if not _SUMMARY.fullmatch(s)) and bool(stems)
+    return all(FOLD_NAMES.fullmatch(s) for s in stems if not is_summary(s)) and bool(stems)
 
 
 def _is_error_like(name: str) -> bool:
@@ -197,8 +103,14 @@ def _is_error_like(name: str) -> bool:
 
 
 def _transposed(table: pd.DataFrame, algorithm: str, notes: list[str]) -> pd.DataFrame:
-    table = without_summaries(table, algorithm, notes)
+    table = without_summaries(table, algorithm, notes, keep=algorithm)
     values = numbers(table, [name for name in table if name != algorithm])
+    criteria = [n for n in values if _is_error_like(n) or _SCORE_LIKE.search(name_key(n))]
+    if len(criteria) >= values.shape[1] / 2:
+        raise InputError(
+            f"The columns {listing(criteria)} look like criteria on one data set, and a comparison "
+            "needs several data sets. Use rank, or add a column 'dataset' with further results."
+        )
     notes.append("The table has a row for each algorithm, so it was transposed.")
     return values.set_axis(table[algorithm].map(str)).T.reset_index(names="dataset")
 
@@ -207,11 +119,14 @@ def _wide(
     table: pd.DataFrame, dataset: str | None, folds: list[str], rest: list[str], notes: list[str]
 ) -> pd.DataFrame:
     scores = numbers(table, rest)
-    if len(rest) > 2 and _SUMMARY.fullmatch(name_key(rest[-1])):
-        others = scores.iloc[:, :-1]  # an algorithm may be called "mean": check that it is one
-        if np.allclose(scores.iloc[:, -1], others.mean(axis=1), rtol=0.01, equal_nan=True):
-            scores = others
-            notes.append(f"Left out as a summary: the column {rest[-1]!r}.")
+    closing = list(itertools.takewhile(is_summary, rest[:1:-1]))[::-1]
+    if len(closing) == 1 and name_key(closing[0]) in ("mean", "median", "average_rank"):
+        others = scores.drop(columns=closing)  # it may be an algorithm: see whether it sums up
+        usual = [others.mean(axis=1), others.median(axis=1)]
+        closing *= any(np.allclose(scores[closing[0]], u, 0.01, equal_nan=True) for u in usual)
+    if closing:
+        scores = scores.drop(columns=closing)
+        notes.append(f"Left out as summaries: the columns {listing(closing)}.")
     if dataset is not None:
         if folds or not table[dataset].is_unique or table[dataset].isna().any():
             long = pd.concat([table[folds], scores.add_prefix("score ")], axis=1)
@@ -226,6 +141,14 @@ def _wide(
         f"{len(scores)} data sets in rows{labelled}."
     )
     return scores.rename_axis(index="dataset", columns="algorithm")
+
+
+def _check_per_cent(scores: pd.DataFrame, percent: list[str]) -> None:
+    if percent and (plain := scores.drop(columns=percent).max().loc[lambda top: top > 1]).size:
+        raise InputError(
+            f"The column {percent[0]!r} has % signs and {plain.index[0]!r} has none. "
+            "Write all with one, or all without."
+        )
 
 
 def _score_column(table: pd.DataFrame, rest: list[str], given: str | None) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metalib.errors import InputError, check_size, choose, listing, name_key
-from metalib.runs import average_folds, is_time
+from metalib.runs import average_folds, total_time
 
 PAPER_TEN = (
     *("boosted-trees", "tree-rules", "tree", "lda", "linear-tree"),
@@ -49,10 +49,9 @@ class MetaData:
             len(self.datasets) * len(self.algorithms), 20_000_000, "pairs of data set and algorithm"
         )
         self.criteria = [name for name in runs if name not in ("dataset", "algorithm", "failed")]
-        times = [name for name in self.criteria if is_time(name)]
-        if times and "time" not in map(name_key, times):
-            total = [name for name in times if name_key(name) == "total_time"]
-            runs["time"] = runs[total or times].sum(axis=1, min_count=1)
+        total = total_time(runs[self.criteria])
+        if total is not None and "time" not in map(name_key, self.criteria):
+            runs["time"] = total
             self.criteria.append("time")
         cells = (
             self.datasets.get_indexer(runs["dataset"]),

@@ -9,9 +9,13 @@ import pandas as pd
 from metalib.errors import InputError, choose, listing, name_key
 
 FOLD_NAMES = re.compile(
-    r"(cv_|outer_)?(fold|repeat|repetition|rep|run|seed|split|iteration|trial|resample)"
+    r"(cv_|outer_)?(fold|repeat|repetition|rep|run|seed|split|trial|resample)"
     r"(_?(id|no|nr|number|index))?"
 )
+NOT_A_RESULT = re.compile(r"(^|_)(std|sd|stdev|var|sem|ci|start|end|limit|budget|batch)($|_)|stamp")
+"""Names of spreads and settings, which may look like those of criteria."""
+_TOTAL = r"(total_?)?time(_?[(\[]?(s|ms|min|h|sec|seconds)[)\]]?)?"
+_SECONDS = {"ms": 1e-3, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
 _FINISHED = {"", "ok", "success", "succeeded", "done", "finished", "completed"}
 _FAILED = {"failed", "fail", "failure", "error", "crash", "crashed", "memout"}
 _TIMED_OUT = {"timeout", "time_out", "timed_out"}
@@ -19,7 +23,22 @@ _TIMED_OUT = {"timeout", "time_out", "timed_out"}
 
 def is_time(name: str) -> bool:
     """Whether a column's name says that it holds a time."""
-    return bool(re.search(r"(^|[_(\[])((run|cpu|wall)?time|seconds|duration)", name_key(name)))
+    return bool(
+        re.search(
+            r"(^|[_(\[])((run|cpu|wall|train|test|fit|total)?time|seconds|duration)", name_key(name)
+        )
+    )
+
+
+def total_time(table: pd.DataFrame) -> pd.Series | None:
+    """In seconds: the column of total time, or else the sum of the times present."""
+    keys = {name: name_key(name) for name in table if is_time(name)}
+    keys = {name: key for name, key in keys.items() if not NOT_A_RESULT.search(key)}
+    parts = [name for name, key in keys.items() if re.fullmatch(_TOTAL, key)][:1] or list(keys)
+    if not parts:
+        return None
+    units = [_SECONDS.get(re.split(r"[_(\[]", keys[name].rstrip(")]"))[-1], 1) for name in parts]
+    return (numbers(table, parts) * units).sum(axis=1, min_count=1).rename(" + ".join(parts))
 
 
 def fold_columns(table: pd.DataFrame) -> list[str]:
@@ -30,8 +49,14 @@ def fold_columns(table: pd.DataFrame) -> list[str]:
 def loose_numbers(table: pd.DataFrame) -> np.ndarray:
     """All cells as floats, with NaN for whatever is no number."""
     if any(dtype.kind not in "fiub" for dtype in table.dtypes):
-        table = table.astype(object).apply(pd.to_numeric, errors="coerce")
+        table = table.apply(_as_number)
     return table.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _as_number(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    return pd.to_numeric(column.astype(object), errors="coerce")
 
 
 def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:

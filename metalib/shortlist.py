@@ -1,14 +1,13 @@
 """Rank the algorithms in a user's own table, under her preferences and bounds."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from metalib.display import Shown
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.layouts import (
+from metalib.labels import (
     ALGORITHM_NAMES,
     DATASET_NAMES,
     find_column,
@@ -17,17 +16,12 @@ from metalib.layouts import (
     without_summaries,
 )
 from metalib.metadata import MetaData
-from metalib.profiles import COSTS, CRITERIA, Bounds, Profile, as_profile
+from metalib.profiles import Bounds, Profile, as_profile
 from metalib.rankers import A3R, ARR, DEA, AverageRank, Ranker
-from metalib.runs import fold_columns, is_time
+from metalib.roles import column_roles
+from metalib.runs import NOT_A_RESULT, fold_columns, is_time, total_time
 
 RANKERS = ("dea-radial", "dea-additive", "dea-input", "dea-output", "arr", "a3r", "average-rank")
-_LOOKS_LIKE: dict[str, Callable[[str], object]] = {
-    "time": is_time,
-    "accuracy": re.compile(r"(^|_)acc").search,
-    "complexity": re.compile(r"size|complex|bytes|param|nodes|leaves|hyp").search,
-    "understandability": re.compile(r"understand|interpret|explain").search,
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +91,9 @@ def rank(
     notes, profile = list(getattr(table, "attrs", {}).get("notes", [])), as_profile(profile)
     runs, bounds = _runs(table, algorithm, notes), bounds or Bounds()
     low, high = ([choose(n, runs, "column") for n in _names(side)] for side in (minimize, maximize))
-    roles = _roles(runs, low, high, criteria or {})
+    roles = column_roles(runs.columns, low, high, criteria or {})
+    # A bound on accuracy means the column of that name, also when another is being ranked.
+    limited = roles | column_roles(runs.columns, [], [], criteria or {})
     if profile is not None:
         if choose(ranker, RANKERS, "ranker") != "dea-radial" or returns_to_scale != "variable":
             raise InputError("A profile needs dea-radial under variable returns. Drop one of them.")
@@ -118,20 +114,22 @@ def rank(
     if len(set(low + high)) < len(low + high):
         raise InputError(f"A column occurs twice among {listing(low + high, 10)}. Name each once.")
     method = chosen if profile else _ranker(ranker, low, high, accd, returns_to_scale)
+    if isinstance(method, AverageRank):
+        notes.append(f"The ranks go by {method.criterion} alone.")
     notes.append(
         f"Lower is better in: {listing(low, 10) or 'nothing'}. "
         f"Higher is better in: {listing(high, 10) or 'nothing'}."
     )
-    bounded = [roles[role] for role in bounds.limits if role in roles]
+    bounded = [limited[role] for role in bounds.limits if role in limited]
     shown = list(dict.fromkeys([*low, *high, *bounded]))
     meta = MetaData(
         runs[["dataset", "algorithm", *fold_columns(runs), *runs.filter(["status"]), *shown]]
     )
     if len(meta.algorithms) < 2:
         raise InputError(f"There is one algorithm, {meta.algorithms[0]}. A ranking needs two.")
-    means = pd.DataFrame({name: meta.table(name).mean() for name in shown})
+    means = _means(meta, shown, notes)
     known = means.dropna()
-    outside, none_inside = bounds.check(known, roles)
+    outside, none_inside = bounds.check(known, limited)
     gaps = means.isna().idxmax(axis=1).radd("no result for ").mask(meta.failed.all(), "failed")
     outside = outside.reindex(means.index).fillna(gaps)
     inside = outside.index[outside == ""]
@@ -158,6 +156,15 @@ def _runs(table: pd.DataFrame, algorithm: str | None, notes: list[str]) -> pd.Da
     if names is None:
         raise InputError("No column names the algorithms. Choose it with --algorithm (algorithm=).")
     table = without_summaries(table, dataset or names, notes, keep=names)
+    keys = [name_key(name) for name in table]
+    if (
+        "time" not in keys
+        and sum(is_time(key) and not NOT_A_RESULT.search(key) for key in keys) > 1
+    ):
+        total = total_time(table)
+        assert total is not None
+        table = table.assign(time=total)
+        notes.append(f"The column time is {total.name}, in seconds.")
     status = {name: "status" for name in table if name_key(name) == "status"}
     runs = table.assign(dataset=table[dataset] if dataset else "the table", algorithm=table[names])
     count = runs["dataset"].nunique()
@@ -170,24 +177,16 @@ def _runs(table: pd.DataFrame, algorithm: str | None, notes: list[str]) -> pd.Da
     return runs.rename(columns=status)
 
 
-def _roles(
-    runs: pd.DataFrame, low: list[str], high: list[str], given: Mapping[str, str]
-) -> dict[str, str]:
-    """Which column is which of the paper's criteria: as given, or as the names and sides tell."""
-    roles = {choose(r, CRITERIA, "criterion"): choose(c, runs, "column") for r, c in given.items()}
-    for role, looks_like in _LOOKS_LIKE.items():
-        side, other = (low, high) if role in COSTS else (high, low)
-        free = [name for name in runs if name not in (*roles.values(), *other)]
-        alike = [name for name in free if looks_like(name_key(name))]
-        exact = [name for name in alike if name_key(name) in (role, CRITERIA[role])]
-        found = [name for name in alike if name in side] or exact or alike
-        if role == "accuracy" and len(high) == 1 and not _LOOKS_LIKE["understandability"](high[0]):
-            found = [name for name in high if name in free]
-        if role not in roles and len(found) == 1:
-            roles[role] = found[0]
-        if roles.get(role) in other:
-            raise InputError(f"{roles[role]!r} is ranked the other way round from {role}. Swap it.")
-    return roles
+def _means(meta: MetaData, criteria: list[str], notes: list[str]) -> pd.DataFrame:
+    """Each algorithm's mean criteria, over the data sets that all have, if there are any."""
+    tables = {name: meta.table(name) for name in criteria}
+    shared = pd.concat(tables, axis=1).dropna(axis=1, how="all").notna().all(axis=1)
+    if not shared.all():
+        basis = (
+            f"the {shared.sum()} data sets that all" if shared.any() else "whichever data sets they"
+        )
+        notes.append(f"Some results are missing. Means and peers go by {basis} have.")
+    return pd.DataFrame({name: t[shared | ~shared.any()].mean() for name, t in tables.items()})
 
 
 def _ranker(name: str, low: list[str], high: list[str], accd: float, returns: str) -> Ranker:
@@ -197,10 +196,8 @@ def _ranker(name: str, low: list[str], high: list[str], accd: float, returns: st
     if name == "average-rank" and len(high or low) == 1:
         return AverageRank((high or low)[0], bool(high))
     if name == "average-rank" or not len(low) == len(high) == 1:
-        raise InputError(
-            f"{name} takes one column to maximise and at most one, a time, to minimise. "
-            "For more, use a DEA ranker."
-        )
+        also = "" if name == "average-rank" else " and one to minimise"
+        raise InputError(f"{name} takes one column to maximise{also}. For more, use a DEA ranker.")
     return ARR(accd, high[0], low[0]) if name == "arr" else A3R(accuracy=high[0], time=low[0])
 
 

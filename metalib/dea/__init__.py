@@ -20,7 +20,7 @@ def efficiency(
     model: str = "radial",
     returns_to_scale: str = "variable",
     super_efficiency: bool = True,
-    by: str | None = None,
+    by: str | list[str] | None = None,
     importance: Mapping[str, float] | None = None,
     tolerance: float = 2.0,
 ) -> Efficiency:
@@ -39,7 +39,7 @@ def efficiency(
             (scores 1/phi). An infeasible classical problem scores infinity.
         returns_to_scale: ``variable`` or ``constant``.
         super_efficiency: Leave each unit out of its own peers, so that scores can exceed 1.
-        by: A column; each of its values has a frontier of its own.
+        by: A column, or several; each of its values has a frontier of its own.
         importance: A positive weight for each criterion, for the radial model under variable
             returns. Each ratio of range-scaled multipliers must stay near that of the weights.
         tolerance: How near: within this factor.
@@ -68,7 +68,8 @@ def efficiency(
     _check(table, criteria, values, settings)
     groups = np.zeros(len(table), dtype=int)
     if by is not None:
-        column = choose(by, [*table.columns, *filter(None, table.index.names)], "column")
+        keys = [*table.columns, *filter(None, table.index.names)]
+        column = [choose(key, keys, "column") for key in (by if isinstance(by, list) else [by])]
         groups = table.groupby(column, sort=False, dropna=False, observed=True).ngroup().to_numpy()
     sizes, order = np.bincount(groups)[groups], np.argsort(groups, kind="stable")
     check_size(sizes.max(), 100_000, "units on one frontier")
@@ -81,7 +82,8 @@ def efficiency(
 
 def _columns(names: Sequence[str], table: pd.DataFrame) -> list[str]:
     return [
-        choose(n, table.columns, "column") for n in ([names] if isinstance(names, str) else names)
+        choose(n, table.columns, "column")
+        for n in ([names] if isinstance(names, str) else names or [])
     ]
 
 

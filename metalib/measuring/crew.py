@@ -1,12 +1,12 @@
 """Spread runs over this machine's cores, or over a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from metalib.errors import InputError, import_extra
+from metalib.errors import InputError, MetalibError, import_extra
 from metalib.measuring.trial import Row, cross_validate
 from metalib.measuring.worker import Worker
 
@@ -60,8 +60,14 @@ def cluster(scheduler: str) -> Iterator[Submit]:
     with client:
         try:
             yield partial(client.get_executor(pure=False).submit, _run_in_cluster, client.id)
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise MetalibError(
+                "The cluster gave up on a run, because its workers or its scheduler died. "
+                "Finished runs are kept: mend the cluster and measure again."
+            ) from error
         finally:
-            client.run(_dismiss, client.id, on_error="ignore")
+            with suppress(OSError, RuntimeError):  # the scheduler may be gone
+                client.run(_dismiss, client.id, on_error="ignore")
 
 
 _crews: dict[str, _Crew] = {}

@@ -45,7 +45,7 @@ class Store:
         stored = folder_table(self.folder, "performance")
         other_times = [name for name in stored if is_time(name) and name not in _COLUMNS]
         if other_times or (
-            "accuracy" in stored and numbers(stored, ["accuracy"]).max(axis=None) > 1
+            "accuracy" in stored and numbers(stored, ["accuracy"])["accuracy"].max() > 1
         ):
             raise InputError(
                 f"{self.folder} has accuracies in per cent, or times other than train_time and "

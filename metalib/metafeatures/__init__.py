@@ -24,6 +24,7 @@ def describe(X: Any, y: Any) -> pd.Series:
     """The 26 characteristics of a classification data set (Berrer et al., section 2.1).
 
     Text, categories and booleans are symbolic attributes; numbers and dates are numeric.
+    As in scikit-learn, ``X`` and ``y`` are paired by position.
     Rows without a class are left out. An undefined measure is NaN, and ``.attrs["undefined"]``
     holds its reason. Constant numeric columns, listed in ``.attrs["constant"]``, are counted
     but stay out of the statistical measures.

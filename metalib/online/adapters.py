@@ -58,8 +58,9 @@ class _PartialFit:
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         if not self._fitted:
             return {}
+        chances = self.model.predict_proba(self._row(x))[0]  # NaN until there is some variance
         return dict(
-            zip(self.model.classes_, self.model.predict_proba(self._row(x))[0], strict=True)
+            zip(self.model.classes_, np.nan_to_num(chances, nan=1 / len(chances)), strict=True)
         )
 
     @property

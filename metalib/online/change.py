@@ -50,7 +50,8 @@ def score_alarms(
     """Match alarms to changes one to one, each to the earliest open change within ``window``.
 
     An alarm at position a can detect a change at c if c <= a <= c + window. ``length`` is the
-    number of examples in the stream, which the false-alarm rate needs.
+    number of examples in the stream, which the false-alarm rate needs. Alarms are positions,
+    or a true or false for each example.
 
     >>> result = score_alarms([90, 210, 230, 520], changes=[200, 500], window=50, length=1000)
     >>> result.recall, result.mean_delay, result.false_alarms, result.repeats
@@ -81,7 +82,9 @@ def score_alarms(
 
 
 def _positions(positions: Iterable[int], length: int | None) -> list[int]:
-    ordered = sorted(whole_number(position, 0, "A position") for position in positions)
+    given = np.array(list(positions))
+    listed = np.flatnonzero(given) if given.dtype == bool else given
+    ordered = sorted(whole_number(position, 0, "A position") for position in listed.tolist())
     if ordered and length is not None and ordered[-1] > length:
         raise InputError(
             f"Position {ordered[-1]} lies past the stream's length, {length}. Check both."

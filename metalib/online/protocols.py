@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import cloudpickle
+import numpy as np
 import pandas as pd
 
 from metalib.display import Shown
@@ -186,12 +187,12 @@ def score(
     re (cumulative) is undefined: the targets do not vary.
     """
     chances = predictions if probabilities is None else probabilities
-    if not len(targets) == len(predictions) == len(chances):
-        raise InputError("Targets, predictions and probabilities must be equally many.")
+    if {np.shape(values) for values in (targets, predictions, chances)} != {(len(targets),)}:
+        raise InputError("Give targets, predictions and probabilities as flat lists of one length.")
     if probabilities is None and "auc" in measure_names(measures):
         raise InputError("AUC needs scores for the positive class. Pass probabilities=[...].")
     stream = list(zip(zip(predictions, chances, strict=True), targets, strict=True))
-    if not measures and any(isinstance(p, float) and p % 1 > 0 for p in predictions):
+    if not measures and any(isinstance(p, float | np.floating) and p % 1 > 0 for p in predictions):
         options.setdefault("task", "regression")
     return prequential(_Recorded(options.get("positive", True)), stream, measures, **options)
 

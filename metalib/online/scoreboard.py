@@ -116,7 +116,9 @@ class Scoreboard:
                 f"The {['target', 'prediction'][row]} of scored example "
                 f"{self.scored + column + 1} is {examples[row, column]}. {cause[row]}."
             )
-        if not regression and any(isinstance(p, float) and p % 1 for p in set(examples[1])):
+        if not regression and any(
+            isinstance(p, float | np.floating) and p % 1 for p in set(examples[1])
+        ):
             raise InputError("The predictions are fractions, not classes. Pass task='regression'.")
         return examples
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from metalib.errors import InputError, choose, name_key
-from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES, LABEL_NAMES
+from metalib.labels import ALGORITHM_NAMES, DATASET_NAMES, LABEL_NAMES
 from metalib.readers.cells import read_cells
 from metalib.readers.folders import load_metadata, load_table, read_metadata
 from metalib.readers.values import symbols, typed
@@ -65,5 +65,11 @@ def read_dataset(
                 "empty if it is unknown."
             )
         table[name] = symbols(cells[name])
+    spelt = symbols(cells[target])
+    if (
+        spelt.dropna().astype(str).str.replace(r"[.,]0+$", "", regex=True).nunique()
+        > table[target].nunique()
+    ):
+        table[target] = spelt  # 0110 and 110 are one number, but two classes
     X = table.drop(columns=target).reset_index(drop=True)
     return X, table[target].reset_index(drop=True)

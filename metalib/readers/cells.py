@@ -2,16 +2,21 @@
 
 import csv
 import io
+import itertools
+import re
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
 from metalib.errors import InputError, check_size, choose, import_extra, listing, name_key
+from metalib.labels import ALGORITHM_NAMES, DATASET_NAMES
 from metalib.readers.header import below_header
+from metalib.runs import FOLD_NAMES
 
 MOST_MEGABYTES = 200
 MOST_CELLS = 20_000_000
+_DATE = re.compile(r"""(?im)^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+))\s+date\b.*$""")
 _SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 
 
@@ -30,6 +35,8 @@ def read_cells(path: Path, sheet: str | None = None) -> pd.DataFrame:
         table = _arff(path)
     else:
         table = below_header(_sheet(path, sheet) if suffix in _SPREADSHEETS else _delimited(path))
+    if suffix in _SPREADSHEETS:
+        _unmerge(table)
     if table.empty:
         raise InputError(f"{path.name} is empty. It needs a header and at least one row below it.")
     table.columns = [" ".join(str(name).split()).removeprefix("'") for name in table.columns]
@@ -75,7 +82,9 @@ def _delimited(path: Path) -> pd.DataFrame:
     width = max(map(len, lines), default=0)
     check_size(width * len(lines), 2 * MOST_CELLS, f"cells in {path.name}")
     cells = [line + ("",) * (width - len(line)) for line in lines]
-    return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="line"), dtype=object)
+    grid = pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="line"), dtype=object)
+    grid.attrs["separator"] = separator
+    return grid
 
 
 def _sheet(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -93,6 +102,14 @@ def _sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     cells = sheets[choose(sheet, sheets, "sheet") if sheet else (tables or list(sheets))[0]]
     rows = pd.RangeIndex(1, len(cells) + 1, name="row")
     return cells.map(str.strip).astype(object).set_axis(rows)
+
+
+def _unmerge(table: pd.DataFrame) -> None:
+    """A name that is merged over the rows of its algorithms or folds stands in the first only."""
+    patterns = DATASET_NAMES, ALGORITHM_NAMES, FOLD_NAMES
+    keys = itertools.takewhile(lambda n: any(p.fullmatch(name_key(n)) for p in patterns), table)
+    for place in range(len(list(keys)) - 1):
+        table.iloc[:, place] = table.iloc[:, place].replace("", None).ffill().fillna("")
 
 
 def _parquet(path: Path) -> pd.DataFrame:
@@ -113,7 +130,7 @@ def _arff(path: Path) -> pd.DataFrame:
     import arff
 
     try:
-        content = arff.loads(_text(path))
+        content = arff.loads(_DATE.sub(r"\1 string", _text(path)))
     except arff.ArffException as error:
         raise InputError(f"{path.name} is not valid ARFF ({error}). Correct that line.") from error
     table = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from metalib.errors import InputError, choose, listing, name_key
-from metalib.layouts import (
+from metalib.labels import (
     ALGORITHM_NAMES,
     DATASET_NAMES,
     find_column,
@@ -71,7 +71,7 @@ def read_metadata(folder: str | Path, decimal: str | None = None) -> MetaData:
             "algorithm, accuracy and a time."
         )
     notes += performance.attrs.get("notes", [])
-    performance = without_summaries(performance, "dataset", notes)
+    performance = without_summaries(performance, "dataset", notes, keep="algorithm")
     performance = without_remarks(
         performance, notes, [*_NAMES, "accuracy", *fold_columns(performance)]
     )

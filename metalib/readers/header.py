@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metalib.errors import InputError, listing, name_key
-from metalib.layouts import ALGORITHM_NAMES, DATASET_NAMES
+from metalib.labels import ALGORITHM_NAMES, DATASET_NAMES
 
 
 def below_header(grid: pd.DataFrame) -> pd.DataFrame:
@@ -17,6 +17,8 @@ def below_header(grid: pd.DataFrame) -> pd.DataFrame:
     grid, filled = grid.loc[filled.any(axis=1)], filled[filled.any(axis=1)]
     top, end = _header_row(grid, filled), len(grid)
     while end > top + 2 and filled[top].sum() > 1 and filled[end - 1].sum() == 1:
+        if filled[end - 1].argmax() > filled[top:end].any(axis=0).argmax():
+            break  # a footnote starts in the first column
         end -= 1
     header, body = grid.iloc[top], grid.iloc[top + 1 : end]
     beyond = filled[top + 1 : end, np.flatnonzero(filled[top])[-1] + 1 :].any(axis=1)
@@ -40,6 +42,8 @@ def _header_row(grid: pd.DataFrame, filled: np.ndarray) -> int:
     corner = filled[counts >= usual].any(axis=0).argmax()  # its name may be left empty
     top = int(np.argmax(counts + (~filled[:, corner] & (counts > 1)) >= usual))
     cells = grid.iloc[top][filled[top]]
+    if not filled[top, corner] and counts[top] == usual - 1 and top == 0:
+        return top
     if any(names.fullmatch(name_key(cells.iloc[0])) for names in (DATASET_NAMES, ALGORITHM_NAMES)):
         return top
     numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")

@@ -51,7 +51,8 @@ def typed(cells: pd.DataFrame, names: Collection[str], decimal: str | None) -> p
         mark = decimal or _only(own) or _only(marks)
         columns[name] = _column(cells, name, codes, words, bare, mark)
     table = pd.DataFrame({name: columns[name] for name in cells}, cells.index)
-    table.attrs = cells.attrs
+    percent = [name for name, (_, words, _) in worded.items() if "%" in "".join(words)]
+    table.attrs = cells.attrs | {"percent": percent}
     return table
 
 
@@ -97,6 +98,8 @@ def _bare(word: str) -> str:
     number = _SPREAD.sub(
         "", unicodedata.normalize("NFKC", word).replace("−", "-").replace("*", "").strip()
     )
+    if clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)(\.\d+)?", number):
+        return f"{3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])}{clock[4] or ''}"
     return number.removesuffix("%").strip()
 
 
@@ -139,10 +142,12 @@ def _column(
     if is_number[codes].sum() < is_word[codes].sum() or "+" in words:
         return symbols(cells[name])
     if mark is None:
-        unsure = ~np.isnan(readings["."] + readings[","]) & ["," in word for word in bare]
+        unsure = ~np.isnan(readings["."] + readings[","]) & [
+            _is_doubtful(word, cells) for word in bare
+        ]
         if unsure.any():
             raise InputError(
-                f"{cell_name(cells, name, unsure[codes])} may hold a decimal comma or a thousands "
+                f"{cell_name(cells, name, unsure[codes])} may hold a decimal mark or a thousands "
                 "separator. Say which mark is the decimal one, with --decimal , or --decimal ."
             )
     percent = is_number & ["%" in word for word in words]
@@ -155,6 +160,11 @@ def _column(
     if is_word.any():
         values = np.where(is_word, np.array(words, dtype=object), values)
     return pd.Series(values[codes], cells.index)
+
+
+def _is_doubtful(word: str, cells: pd.DataFrame) -> bool:
+    """Of numbers that read both ways, "1.200" is decimal unless semicolons suggest otherwise."""
+    return "," in word or ("." in word and cells.attrs.get("separator") == ";")
 
 
 def _number(word: str, mark: str) -> float:

@@ -122,7 +122,7 @@ def _usable(
             f"Missing results: only the {complete.sum()} complete data sets are used. "
             f"Left out: {listing(scores.index[~complete])}."
         )
-    if count := failed[complete].sum(axis=None) if failed.any(axis=None) else 0:
+    if count := failed[complete].to_numpy().sum():
         notes.append(f"{count} failed or missing runs rank last, at their data set's worst score.")
     return scores[complete], failed[complete]
 

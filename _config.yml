@@ -32,5 +32,6 @@ sphinx:
     myst_heading_anchors: 3
     nb_execution_show_tb: true
     autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
     autodoc_typehints: none
     napoleon_use_ivar: true

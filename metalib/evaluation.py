@@ -98,7 +98,7 @@ class Evaluation(Shown):
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        """Tidy: ``advisor``, ``dataset``, ``measure`` and ``value``.
+        """A tidy table with ``advisor``, ``dataset``, ``measure`` and ``value``.
 
         The measures are ``regret@n`` and, where there are times, ``budget_regret``, ``dif`` and
         ``dif_share``, the DIF as a share of the best possible.
@@ -152,17 +152,17 @@ class Evaluation(Shown):
         return pd.concat(parts, ignore_index=True)
 
     def regret(self, horizon: Any = 3) -> pd.DataFrame:
-        """Tidy: the ``regret`` in points after each number of trials."""
+        """A tidy table of the ``regret`` in points after each number of trials."""
         axes = {"horizon": np.atleast_1d(horizon)}
         return self._tidy("regret", lambda accuracy, _: flow.regret(accuracy, *axes.values()), axes)
 
     def regret_within(self, budgets: Any = flow.BUDGETS) -> pd.DataFrame:
-        """Tidy: the ``regret`` in points at each share of all candidates' time."""
+        """A tidy table of the ``regret`` in points at each share of all candidates' time."""
         axes = {"budget": np.atleast_1d(budgets)}
         return self._tidy("regret", lambda a, t: flow.regret_within(a, t, *axes.values()), axes)
 
     def dif(self, horizon: Any = 3, discount_rate: Any = 0.05) -> pd.DataFrame:
-        """Tidy: ``dif`` and ``dif_share`` for each horizon and each rate."""
+        """A tidy table of ``dif`` and ``dif_share`` for each horizon and each rate."""
         axes = {"horizon": np.atleast_1d(horizon), "discount_rate": np.atleast_1d(discount_rate)}
         table = self._tidy("dif", lambda a, t: flow.dif(a, t, *axes.values()), axes)
         accuracy, time = self.meta.table("accuracy"), self.meta.cost()

@@ -125,7 +125,8 @@ def save(comparison: Comparison, path: str | Path) -> None:
     """Write the diagram as SVG, PDF or PNG; with the matrix below it if bars cannot say all.
 
     >>> from metalib import compare
-    >>> file = getfixture("tmp_path") / "diagram.svg"
+    >>> from tempfile import mkdtemp
+    >>> file = Path(mkdtemp()) / "diagram.svg"
     >>> save(compare({"a": [1, 2, 3], "b": [2, 1, 4]}), file)
     >>> "mean rank" in file.read_text("utf-8")
     True

@@ -112,8 +112,11 @@ def live(chart: Any, alt: str, height: int = 300) -> None:
     """Show an Altair chart: as HTML in the site, and as Vega-Lite 5 in JupyterLab."""
     import altair
 
+    width = (
+        "container" if IN_BOOK else 520
+    )  # JupyterLab draws off screen, where nothing has a width
     chart = chart.properties(
-        width="container", height=height, description=alt, background="white"
+        width=width, height=height, description=alt, background="white"
     )
     chart = chart.configure_range(category=PALETTE).configure_view(stroke=None)
     chart = chart.configure_axis(

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "book"))
 import handouts  # noqa: E402
 
+VEGA_LITE = "application/vnd.vegalite.v5+json"
 CHAPTERS = list(handouts.chapters())[1:]
 built = pytest.mark.skipif(not handouts.EXECUTED.exists(), reason="run 'make book' first")
 
@@ -70,5 +71,7 @@ def test_a_handout_runs_and_gives_jupyterlab_a_live_chart(tmp_path):
     handouts.write(tmp_path, solutions=True)
     notebook = nbformat.read(tmp_path / "03_ranker0.ipynb", 4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    kinds = [set(o.get("data", {})) for cell in notebook.cells for o in cell.get("outputs", [])]
-    assert {"application/vnd.vegalite.v5+json", "text/plain"} in kinds
+    outputs = [o.get("data", {}) for cell in notebook.cells for o in cell.get("outputs", [])]
+    (chart,) = [data for data in outputs if VEGA_LITE in data]
+    assert "text/html" not in chart
+    assert isinstance(chart[VEGA_LITE]["width"], int)  # "container" hangs JupyterLab

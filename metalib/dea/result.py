@@ -29,7 +29,7 @@ class Efficiency(Shown):
 
     @cached_property
     def scores(self) -> pd.Series:
-        """Below 1: inefficient. Exactly 1: on the frontier. Above 1: super-efficient."""
+        """Below 1 is inefficient, exactly 1 on the frontier, and above 1 super-efficient."""
         return self._series(lambda part: part.scores, "score")
 
     @cached_property
@@ -65,7 +65,7 @@ class Efficiency(Shown):
 
     @cached_property
     def targets(self) -> pd.DataFrame:
-        """The efficient point that each unit is measured against: the mix of its peers."""
+        """The efficient point that each unit is measured against, the mix of its peers."""
         return pd.DataFrame(self._gather(lambda part: part.details[0]), self._index, self._criteria)
 
     @cached_property

@@ -48,7 +48,8 @@ def measure(
         progress: Show a bar on standard error.
 
     >>> from sklearn.datasets import load_iris
-    >>> meta = measure({"iris": load_iris(return_X_y=True)}, getfixture("tmp_path"), ["lda"])
+    >>> from tempfile import mkdtemp
+    >>> meta = measure({"iris": load_iris(return_X_y=True)}, mkdtemp(), ["lda"])
     >>> meta.table("accuracy").round(2).to_dict()
     {'lda': {'iris': 0.98}}
     """

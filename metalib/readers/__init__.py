@@ -29,7 +29,8 @@ def read_table(
         sheet: Which sheet of a workbook, if several hold tables.
         names: Columns to keep as text, besides those named like data sets or algorithms.
 
-    >>> file = getfixture("tmp_path") / "results.csv"
+    >>> from tempfile import mkdtemp
+    >>> file = Path(mkdtemp()) / "results.csv"
     >>> _ = file.write_text("My results\\n\\ndata set;tree;svm\\niris;94 %;0,97 ± 0,01", "utf-8")
     >>> read_table(file).to_dict("records")
     [{'data set': 'iris', 'tree': 0.94, 'svm': 0.97}]
@@ -45,7 +46,8 @@ def read_dataset(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The attributes and the classes in a file; the options are those of :func:`read_table`.
 
-    >>> file = getfixture("tmp_path") / "flowers.csv"
+    >>> from tempfile import mkdtemp
+    >>> file = Path(mkdtemp()) / "flowers.csv"
     >>> _ = file.write_text("length,colour,Kind\\n1.5,red,rose\\n?,blue,iris\\n")
     >>> X, y = read_dataset(file, target="kind")
     >>> X["length"].tolist(), y.tolist()

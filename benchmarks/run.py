@@ -36,6 +36,7 @@ def main() -> None:
     results["machine"] = machine(PACKAGES)
     for name in sys.argv[1:] or GROUPS:
         seed, rows = secrets.randbelow(10**6), []
+        print(f"{name}, seed {seed}")
         for row in GROUPS[name](seed):
             rows.append(row)
             if "peer" in row:

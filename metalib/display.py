@@ -15,10 +15,10 @@ def cell_texts(column: pd.Series) -> list[str]:
     if column.dtype.kind not in "iuf":
         return ["" if gap else str(cell) for cell, gap in zip(column, column.isna(), strict=True)]
     known = column.dropna().astype(float)
-    whole = known.eq(known.round()).all()
+    whole, large = known.eq(known.round()).all(), known.abs().between(1000, 1e300).any()
 
     def text(value: float) -> str:
-        if whole or abs(value) >= 1000:
+        if whole or (large and abs(value) >= 100):
             return f"{value:,.0f}"
         return f"{value:.3g}" if 1e-9 < abs(value) < 0.01 else f"{value:z.3f}"
 

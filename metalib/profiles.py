@@ -182,7 +182,7 @@ class Bounds:
             over = (values - limit) * (1 if name in COSTS else -1) / (abs(limit) or 1)
             for row in np.flatnonzero(over > 1e-12):
                 side = "above" if name in COSTS else "below"
-                value = round(values[row], 1) if values[row] > 1e5 else float(f"{values[row]:.6g}")
+                value = round(values[row], 0) if values[row] > 1e5 else float(f"{values[row]:.6g}")
                 reasons[row].append(f"{columns[name]} {value:,.12g} is {side} {limit:,.12g}")
             excess += np.maximum(over, 0)
         outside = pd.Series(["; ".join(row) for row in reasons], table.index, name="outside")

@@ -213,7 +213,7 @@ def _dominance(means: pd.DataFrame, low: list[str], high: list[str]) -> pd.DataF
     rows = {
         name: {
             "beaten_by": " + ".join(
-                f"{weight:.3g} {peer}" if len(mix) > 1 else str(peer)
+                f"{100 * weight:.3g}% {peer}" if len(mix) > 1 else str(peer)
                 for peer, weight in mix.items()
             ),
             "margin": ", ".join(f"{c} {gain:+.3g}" for c, gain in gains.loc[name].dropna().items()),

@@ -64,7 +64,7 @@ class Comparison(Shown):
 
     @property
     def groups(self) -> list[list[str]]:
-        """The bars of a diagram, which are the longest runs of mean ranks in which no pair differs."""
+        """A diagram's bars, which are the longest runs of mean ranks where no pair differs."""
         differ, names = self.matrix().to_numpy() == 1, self.mean_ranks.index
         if self.control is not None:
             alike = names[~differ[names.get_loc(self.control)]].tolist()

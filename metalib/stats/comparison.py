@@ -57,7 +57,8 @@ def compare(
     scores, failed = _usable(sign * read.scores, read.failed, missing, notes)
     n, k = scores.shape
     ranks = pd.DataFrame(mid_ranks(scores, ~failed), *scores.axes)
-    mean_ranks = ranks.mean().sort_index().sort_values(kind="stable").rename("mean_rank")
+    by_name = ranks.mean()[sorted(ranks, key=str.casefold)]  # the order of ties
+    mean_ranks = by_name.sort_values(kind="stable").rename("mean_rank")
     scores = scores[mean_ranks.index]
     if (control is None) == (method in ("holm", "bonferroni-dunn")):
         raise InputError(

@@ -18,7 +18,7 @@ _TOTAL = r"(total_?)?time(_?[(\[]?(s|ms|min|h|sec|seconds)[)\]]?)?"
 _SECONDS = {"ms": 1e-3, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
 _FINISHED = {"", "ok", "success", "succeeded", "done", "finished", "completed"}
 _FAILED = {"failed", "fail", "failure", "error", "crash", "crashed", "memout"}
-_TIMED_OUT = {"timeout", "time_out", "timed_out"}
+_FAILED |= {"timeout", "time_out", "timed_out"}
 
 
 def is_time(name: str) -> bool:
@@ -123,7 +123,7 @@ def _failed(table: pd.DataFrame) -> np.ndarray:
         return np.zeros(len(table))
     codes, words = pd.factorize(table["status"].astype(object).fillna(""))
     keys = pd.Index([name_key(word) for word in words])
-    strange = ~keys.isin(_FINISHED | _FAILED | _TIMED_OUT)[codes]
+    strange = ~keys.isin(_FINISHED | _FAILED)[codes]
     if strange.any():
         cell = cell_name(table, "status", strange)
         raise InputError(f"{cell} is no known status. Use ok, failed or timeout.")

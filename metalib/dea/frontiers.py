@@ -85,8 +85,8 @@ class Frontiers:
         table, own = moves.units // self.size, moves.units[:, None]
         if self.candidates.shape[1] <= _FEW:
             peers, only_for = self.candidates[table], self.only_for[table]
-            useless = ((only_for >= 0) & (only_for != own)) | ((peers == own) & self.leave_out)
-            return self._solve(moves, np.where(useless, -1, peers), together)
+            useful = np.where((only_for >= 0) & (only_for != own), -1, peers)
+            return self._solve(moves, self._others(moves.units, useful), together)
         return self._priced(moves, together)
 
     def _priced(self, moves: Moves, together: bool) -> Reach:

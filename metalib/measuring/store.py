@@ -73,7 +73,8 @@ class Store:
             features = features.drop(known)
         else:  # data sets whose results were written by hand still need a row each
             listed = folder_table(self.folder, "performance").get("dataset", pd.Series())
-            others = set(listed) - {n for n in listed if _key(n) in set(features.index.map(_key))}
+            measured = set(features.index.map(_key))
+            others = {name for name in listed if _key(name) not in measured}
             features = features.reindex([*sorted(others), *features.index])
         if len(features):
             self._append("features", features.reset_index(names="dataset"))
